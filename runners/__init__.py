@@ -1,0 +1,21 @@
+"""The numerical core: a model in, its evidence out."""
+
+from runners.errors import ModelError, UntrustedError
+from runners.model import Fit, Model
+from runners.priors import Categorical, Direction, Distribution, Periodic, Prior
+from runners.result import Result
+from runners.settings import Settings
+
+__all__ = [
+    "Categorical",
+    "Direction",
+    "Distribution",
+    "Fit",
+    "Model",
+    "ModelError",
+    "Periodic",
+    "Prior",
+    "Result",
+    "Settings",
+    "UntrustedError",
+]

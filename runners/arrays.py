@@ -1,0 +1,41 @@
+"""Array types, and sums in logarithms."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Parameters = Mapping[str, Array]
+"""Parameter name → its value in each of n draws."""
+
+
+def log_sum_exp(values: Array, axis: int | None = None) -> Array:
+    """ln Σ exp(values). Several times faster than SciPy's, which the sampler would feel."""
+    peak = np.max(values, axis=axis, keepdims=True)
+    peak = np.where(np.isfinite(peak), peak, 0.0)
+    with np.errstate(divide="ignore"):
+        return np.log(np.exp(values - peak).sum(axis=axis)) + np.squeeze(peak, axis=axis)
+
+
+def normalised(log_weights: Array) -> Array:
+    """Weights that sum to one."""
+    return np.exp(log_weights - log_sum_exp(log_weights))
+
+
+def effective_size(weights: Array) -> float:
+    """Kish's effective sample size."""
+    return float(weights.sum() ** 2 / (weights @ weights))
+
+
+def resample(weights: Array, size: int, rng: np.random.Generator) -> Array:
+    """Indices drawn by systematic resampling, in random order."""
+    cumulative = np.cumsum(weights)
+    positions = (rng.random() + np.arange(size)) * (cumulative[-1] / size)
+    return rng.permutation(np.searchsorted(cumulative, positions).clip(max=len(weights) - 1))
+
+
+def select(parameters: Parameters, index: Any) -> dict[str, Array]:
+    """The draws at `index`."""
+    return {name: values[index] for name, values in parameters.items()}

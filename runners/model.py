@@ -1,0 +1,76 @@
+"""A model: proper priors and a likelihood."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from runners.arrays import Array, Parameters
+from runners.errors import ModelError
+from runners.priors import JointPrior
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A maximum of the likelihood. `log_likelihood` is its value before any `power`."""
+
+    parameters: Mapping[str, float]
+    log_likelihood: float
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """What an evidence is the evidence of.
+
+    Attributes:
+        priors: name → a frozen SciPy distribution, a `Prior`, or a function of the parameters
+            listed before it that returns one. A `Direction` takes a pair of names.
+        log_likelihood: name → array of n draws, to n values of ln L. −inf is zero likelihood.
+        observed: the values that the likelihood is a density of. Two evidences compare only
+            where these, their `unit` and the `power` agree.
+        unit: the unit of `observed`.
+        power: the likelihood is raised to this power.
+        vectorised: False if `log_likelihood` and `pointwise` take one draw, name → number.
+        constraint: draws → n booleans. The prior is cut to where it holds, and normalised again.
+        pointwise: draws → ln L of each observation given the others, shape (n, observations).
+        simulate: one draw (name → number) and a generator → the model's data table, with newly
+            simulated values in place of the observed ones.
+        best_fit: the model's own maximum of the likelihood, which may lie outside the prior.
+        observations: how many data points there are; by default, the size of `observed`.
+        labels: a name for each observation.
+        groups: the group that each observation belongs to.
+        units: parameter name → its unit, for tables and figures.
+    """
+
+    priors: Mapping[Any, Any]
+    log_likelihood: Callable[[Any], Any]
+    _: KW_ONLY
+    observed: ArrayLike | None = None
+    unit: str = ""
+    power: float = 1.0
+    vectorised: bool = True
+    constraint: Callable[[Parameters], Any] | None = None
+    pointwise: Callable[[Any], Any] | None = None
+    simulate: Callable[[Mapping[str, float], np.random.Generator], Any] | None = None
+    best_fit: Callable[[], Fit] | None = None
+    observations: int | None = None
+    labels: Sequence[str] | Array | None = None
+    groups: Sequence[str] | Array | None = None
+    units: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.priors, Mapping):
+            raise ModelError('priors must map names to priors, as in {"mu": stats.norm(0, 1)}.')
+        if not callable(self.log_likelihood):
+            raise ModelError("log_likelihood must be a function of the parameters.")
+        if not 0 < self.power < np.inf:
+            raise ModelError(f"The likelihood's power must be positive, not {self.power}.")
+        if self.observations is None and self.observed is not None:
+            object.__setattr__(self, "observations", int(np.size(self.observed)))
+
+    @cached_property
+    def prior(self) -> JointPrior:
+        return JointPrior(self.priors)

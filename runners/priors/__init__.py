@@ -1,0 +1,8 @@
+"""Priors, each written as a map from standard normal coordinates to parameters."""
+
+from runners.priors.angles import Direction, Periodic
+from runners.priors.base import Prior
+from runners.priors.joint import JointPrior
+from runners.priors.univariate import Categorical, Distribution
+
+__all__ = ["Categorical", "Direction", "Distribution", "JointPrior", "Periodic", "Prior"]

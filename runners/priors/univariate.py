@@ -1,0 +1,95 @@
+"""Priors of one parameter."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import log_ndtr, ndtr, ndtri_exp
+
+from runners.arrays import Array
+from runners.priors.base import Prior
+
+_LOG_ROOT_TWO_PI = 0.5 * np.log(2 * np.pi)
+
+# Standardised quantile (of z) and ln density of the commonest families. They are exact in the
+# far tails, and skip SciPy's argument handling, which costs more than a cheap likelihood.
+_CLOSED_FORMS: dict[str, tuple[Callable[[Array], Array], Callable[[Array], Array]]] = {
+    "norm_gen": (lambda z: z, lambda x: -0.5 * x * x - _LOG_ROOT_TWO_PI),
+    "uniform_gen": (ndtr, lambda x: np.where((x >= 0) & (x <= 1 + 1e-12), 0.0, -np.inf)),
+    "expon_gen": (lambda z: -log_ndtr(-z), lambda x: np.where(x >= 0, -x, -np.inf)),
+    "halfnorm_gen": (
+        lambda z: np.where(
+            z < -5, ndtr(z) * np.sqrt(np.pi / 2), -ndtri_exp(log_ndtr(-z) - np.log(2))
+        ),
+        lambda x: np.where(x >= 0, np.log(2) - 0.5 * x * x - _LOG_ROOT_TWO_PI, -np.inf),
+    ),
+}
+
+
+class Distribution(Prior):
+    """A SciPy family with its arguments: `Distribution(stats.norm, loc, scale)`.
+
+    It means the same as the frozen `stats.norm(loc, scale)`, and is far quicker to make, which
+    matters in a conditional prior. Arguments may be arrays with one value for each draw.
+    """
+
+    def __init__(self, family: Any, *arguments: ArrayLike, **keywords: ArrayLike) -> None:
+        self.family, self.arguments, self.keywords = family, arguments, keywords
+        self.discrete = not hasattr(family, "pdf")
+        self._closed_form = _CLOSED_FORMS.get(type(family).__name__)
+
+    def transform(self, z: Array) -> Array:
+        z = z[:, 0]
+        if self._closed_form:
+            loc, scale = _location_and_scale(*self.arguments, **self.keywords)
+            return (loc + scale * self._closed_form[0](z))[:, None]
+        # Each half goes through its own tail's function, which keeps its precision there.
+        tail, values = np.maximum(ndtr(-np.abs(z)), 1e-300), np.empty(len(z))
+        if self.discrete:
+            tail = np.maximum(tail, 1e-15)
+        for half, quantile in ((z < 0, self.family.ppf), (z >= 0, self.family.isf)):
+            arguments = [_for_draws(value, half) for value in self.arguments]
+            keywords = {key: _for_draws(value, half) for key, value in self.keywords.items()}
+            values[half] = quantile(tail[half], *arguments, **keywords)
+        return values[:, None]
+
+    def log_density(self, values: Array) -> Array:
+        if self._closed_form:
+            loc, scale = _location_and_scale(*self.arguments, **self.keywords)
+            return self._closed_form[1]((values[:, 0] - loc) / scale) - np.log(scale)
+        density = self.family.logpmf if self.discrete else self.family.logpdf
+        return density(values[:, 0], *self.arguments, **self.keywords)
+
+
+class Categorical(Prior):
+    """One of the numbers `values`, equally likely or in proportion to `weights`.
+
+    In a conditional prior `weights` may have shape (n, len(values)).
+    """
+
+    discrete = True
+
+    def __init__(self, values: Sequence[float], weights: ArrayLike | None = None) -> None:
+        self.values = np.asarray(values, dtype=float)
+        weights = np.ones(len(self.values)) if weights is None else np.asarray(weights, float)
+        if not len(self.values) or weights.shape[-1] != len(self.values) or (weights < 0).any():
+            raise ValueError("Categorical needs values, and one weight ≥ 0 for each")
+        self.probabilities = weights / weights.sum(axis=-1, keepdims=True)
+
+    def transform(self, z: Array) -> Array:
+        edges = np.cumsum(self.probabilities, axis=-1)[..., :-1]
+        return self.values[(ndtr(z).clip(1e-15, 1 - 1e-15) > edges).sum(axis=1)][:, None]
+
+    def log_density(self, values: Array) -> Array:
+        with np.errstate(divide="ignore"):
+            return np.log(((values == self.values) * self.probabilities).sum(axis=1))
+
+
+def _location_and_scale(loc: Any = 0.0, scale: Any = 1.0) -> tuple[Array, Array]:
+    # As in SciPy, a scale that is not positive gives NaN.
+    return np.asarray(loc), np.where(np.asarray(scale) > 0, scale, np.nan)
+
+
+def _for_draws(argument: Any, chosen: Array) -> Any:
+    return np.broadcast_to(argument, chosen.shape)[chosen] if np.ndim(argument) else argument

@@ -1,0 +1,75 @@
+"""What a run finds."""
+
+from dataclasses import dataclass
+
+from runners.chain import Chain
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """One estimator's ln Z. `note` says why it is missing, or not to be relied on."""
+
+    log_z: float | None
+    error: float | None = None
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """One check of a run. With no `limit` it only informs, and always passes.
+
+    `explanation` says in words what a failure means and what to do; it is empty on a pass.
+    """
+
+    name: str
+    value: float
+    limit: float | None = None
+    passed: bool = True
+    explanation: str = ""
+
+
+@dataclass(frozen=True)
+class ParameterSummary:
+    """A parameter's marginal posterior, and its value at the two maxima."""
+
+    name: str
+    unit: str
+    mean: float
+    sd: float
+    q025: float
+    q16: float
+    median: float
+    q84: float
+    q975: float
+    r_hat: float | None
+    ess: float | None
+    max_likelihood: float | None
+    mode: float | None
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """The evidence of a model, with all that is needed to defend it.
+
+    Attributes:
+        estimates: by method: rlr (the result), stepping_stone, thermodynamic, importance, laplace.
+        criteria: max_log_likelihood, max_log_posterior, aic, aicc, bic, log_occam_factor,
+            parameters, observations. One that is undefined for the model is left out.
+    """
+
+    log_z: float
+    log_z_error: float
+    likelihood_calls: int
+    estimates: dict[str, Estimate]
+    diagnostics: list[Diagnostic]
+    criteria: dict[str, float]
+    summaries: list[ParameterSummary]
+    chain: Chain
+
+    @property
+    def trusted(self) -> bool:
+        return all(diagnostic.passed for diagnostic in self.diagnostics)
+
+    def __repr__(self) -> str:
+        status = "trusted" if self.trusted else "UNTRUSTED"
+        return f"Result(ln Z = {self.log_z:.3f} ± {self.log_z_error:.3f}, {status})"

@@ -1,0 +1,41 @@
+"""How hard the sampler works."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from runners.errors import ModelError
+
+SAMPLER_VERSION = "1"
+"""Part of a run's identity. Raise it when a change makes stored estimates stale."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The `[sampler]` table of a study.
+
+    Attributes:
+        precision: the standard error of ln Z to reach.
+        max_calls: the budget of likelihood calls. A run that spends it first is untrusted.
+        particles: the population that searches for modes. More find smaller ones.
+        preset: "paper" is the fixed design of Cameron & Pettitt, §3.5.
+        chain_megabytes: the stored draws are thinned to about this size at most.
+    """
+
+    precision: float = 0.02
+    max_calls: int = 10_000_000
+    particles: int = 1000
+    preset: Literal["default", "paper"] = "default"
+    chain_megabytes: float = 9.0
+
+    def __post_init__(self) -> None:
+        for name, low, high in (
+            ("precision", 1e-4, 10),
+            ("max_calls", 1000, 1e10),
+            ("particles", 200, 100_000),
+            ("chain_megabytes", 0.5, 1000),
+        ):
+            value = getattr(self, name)
+            if not low <= value <= high:
+                raise ModelError(f"{name} must be from {low:g} to {high:g}, not {value}.")
+        if self.preset not in ("default", "paper"):
+            raise ModelError(f'preset must be "default" or "paper", not {self.preset!r}.')

@@ -1,0 +1,1 @@
+"""An experiment tracker for Bayesian model selection."""
