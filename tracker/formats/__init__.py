@@ -1,0 +1,1 @@
+"""Tables as text, JSON, CSV, Markdown and LaTeX. In each, a user's text stays text."""

@@ -1,0 +1,54 @@
+"""Text for a terminal. Lines are wrapped only there: a pipe gets them whole."""
+
+from __future__ import annotations
+
+import re
+import shutil
+import textwrap
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, TextIO
+
+if TYPE_CHECKING:
+    from tracker.formats.readable import Table
+
+UNLIMITED = 100_000
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, which could move the cursor or reorder what is shown."""
+    return CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def paragraph(text: str, stream: TextIO) -> str:
+    wrapper = textwrap.TextWrapper(_width(stream), break_long_words=False, break_on_hyphens=False)
+    return "\n".join(wrapper.fill(line) for line in printable(text).split("\n"))
+
+
+def table(content: Table, title: str, notes: Sequence[str], stream: TextIO) -> str:
+    from rich import box
+    from rich import table as rich_table
+    from rich.console import Console
+    from rich.text import Text
+
+    grid = rich_table.Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
+    grid.pad_edge = False
+    for name, numeric in zip(content.headings, content.numeric, strict=True):
+        grid.add_column(
+            Text(printable(name)), justify="right" if numeric else "left", overflow="fold"
+        )
+    for row in content.rows:
+        grid.add_row(*(Text(printable(value)) for value in row))
+    console = Console(file=stream, width=_width(stream))
+    with console.capture() as capture:
+        console.print(grid)
+    parts = (
+        paragraph(title, stream),
+        "\n".join(line.rstrip() for line in capture.get().splitlines()),
+        paragraph("\n".join(notes), stream),
+    )
+    return "\n\n".join(part for part in parts if part)
+
+
+def _width(stream: TextIO) -> int:
+    return shutil.get_terminal_size().columns if stream.isatty() else UNLIMITED
