@@ -1,0 +1,109 @@
+"""Figures of how a run went: its traces and its ladder."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from runners import Result
+from runners.arrays import Array
+from runners.chain import Chain, Ladder
+from tracker.style import COLOURS, GREY, new_figure
+
+MOST_TRACES = 24
+_REPLICAS_SHOWN = 4
+_STEPS_SHOWN = 400
+
+
+def traces_figure(chain: Chain, title: str = "") -> Figure:
+    """A few replicas' paths through ln L and each parameter, beside all replicas' histogram."""
+    traces = [("ln L", chain.log_likelihood), *list(chain.posterior.items())[:MOST_TRACES]]
+    figure = new_figure(8, 0.9 + 1.1 * len(traces))
+    grid = figure.subplots(
+        len(traces), 2, sharex="col", sharey="row", width_ratios=(5, 1), squeeze=False
+    )
+    for (path, histogram), (name, draws) in zip(grid, traces, strict=True):
+        _draw_trace(path, name, draws)
+        finite = draws[np.isfinite(draws)]
+        counts, edges = np.histogram(finite, bins=40)
+        heights = counts / max(counts.max(), 1)
+        histogram.stairs(heights, edges, orientation="horizontal", fill=True, color=GREY)
+        histogram.set_axis_off()
+    grid[-1, 0].set_xlabel("stored step at β = 1 (one colour a replica)")
+    figure.align_ylabels()
+    if len(chain.posterior) > MOST_TRACES:
+        title = f"{title} (the first {MOST_TRACES} of {len(chain.posterior)} parameters)"
+    figure.suptitle(title)
+    return figure
+
+
+def ladder_figure(chain: Chain, title: str = "") -> Figure:
+    """Where the rungs lie, the likelihood at each, and how well neighbours communicate."""
+    ladder = chain.ladder
+    figure = new_figure(11, 3.5)
+    betas, likelihood, rates = figure.subplots(1, 3, sharex=True)
+    rungs = np.arange(len(ladder.betas))
+    betas.plot(rungs[ladder.betas > 0], ladder.betas[ladder.betas > 0], "o-")
+    betas.set(yscale="log", ylabel="inverse temperature β", xlabel="rung (0 is the prior)")
+    likelihood.plot(rungs, ladder.mean_log_likelihood[-1] - ladder.mean_log_likelihood, "o-")
+    likelihood.set(yscale="symlog", ylabel="mean ln L, below the posterior's")
+    likelihood.set(xlabel=betas.get_xlabel(), ylim=(0, None))
+    _draw_rates(rates, ladder)
+    figure.suptitle(title)
+    return figure
+
+
+def diagnostics_figure(result: Result, title: str) -> Figure:
+    """The one figure that is stored with every run.
+
+    Its layout is fixed, since a computed one would double the time to draw it.
+    """
+    figure = new_figure(11, 3.8)
+    figure.set_layout_engine("none")
+    margins = {"left": 0.115, "right": 0.985, "bottom": 0.14, "top": 0.8, "wspace": 0.32}
+    estimates, rates, trace = figure.subplots(1, 3, gridspec_kw=margins)
+    _draw_estimates(estimates, result)
+    _draw_rates(rates, result.chain.ladder)
+    _draw_trace(trace, "ln L", result.chain.log_likelihood)
+    trace.set_xlabel("stored step at β = 1 (one colour a replica)")
+    failed = [diagnostic.name for diagnostic in result.diagnostics if not diagnostic.passed]
+    status = f"UNTRUSTED: {', '.join(failed)}" if failed else "trusted"
+    figure.suptitle(
+        f"{title}\nln Z = {result.log_z:.3f} ± {result.log_z_error:.3f}, {status}",
+        color=COLOURS[1] if failed else "black",
+    )
+    return figure
+
+
+def _draw_estimates(axes: Axes, result: Result) -> None:
+    found = [
+        (method.replace("_", " "), estimate.log_z - result.log_z, 2 * (estimate.error or 0))
+        for method, estimate in result.estimates.items()
+        if estimate.log_z is not None and np.isfinite(estimate.log_z)
+    ]
+    axes.axvspan(-2 * result.log_z_error, 2 * result.log_z_error, color=GREY, alpha=0.3, lw=0)
+    for row, (_, offset, error) in enumerate(found):
+        axes.errorbar(offset, row, xerr=error, fmt="o", color=COLOURS[0])
+    axes.set_yticks(range(len(found)), [method for method, _, _ in found])
+    axes.set(xlabel="ln Z less the result, ± 2 errors", ylim=(len(found) - 0.5, -0.6))
+    axes.xaxis.set_major_locator(MaxNLocator(4))
+
+
+def _draw_rates(axes: Axes, ladder: Ladder) -> None:
+    rungs = np.arange(len(ladder.betas))
+    axes.plot(rungs, ladder.acceptance, "o-", ms=4, label="moves")
+    axes.plot(rungs + 0.5, ladder.swap_rate, "s-", ms=4, label="swaps")
+    axes.plot(rungs + 0.5, ladder.overlap, "^-", ms=4, label="overlap")
+    axes.set(xlabel="rung (0 is the prior)", ylabel="rate", ylim=(0, 1.2), yticks=(0, 0.5, 1))
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes.legend(loc="upper center", ncols=3, frameon=False, fontsize="small", columnspacing=1)
+
+
+def _draw_trace(axes: Axes, name: str, draws: Array) -> None:
+    steps = np.arange(0, draws.shape[1], max(1, draws.shape[1] // _STEPS_SHOWN))
+    paths = [np.column_stack([steps, replica[steps]]) for replica in draws[:_REPLICAS_SHOWN]]
+    axes.add_collection(LineCollection(paths, colors=COLOURS, linewidths=0.7, alpha=0.85))
+    axes.autoscale_view()
+    axes.set_ylabel(name)
+    axes.locator_params(nbins=4)

@@ -1,0 +1,97 @@
+"""A chain as a NetCDF-4 file, in the groups that `arviz.from_netcdf` expects."""
+
+import io
+import re
+from collections.abc import Mapping
+from dataclasses import fields
+from urllib.parse import unquote
+
+import h5netcdf
+import numpy as np
+
+from runners.arrays import Array
+from runners.chain import Chain, Ladder, Pool
+
+_TRACE = ("chain", "draw")
+_POOL_DIMENSIONS = {
+    "log_likelihood": ("sample",),
+    "log_prior": ("sample",),
+    "log_reference": ("sample",),
+    "log_weight": ("sample",),
+    "rung": ("sample",),
+    "replica": ("sample",),
+    "betas": ("temperature",),
+    "counts": ("density",),
+    "log_normalisers": ("density",),
+    "influence": ("block", "density"),
+}
+# What NetCDF forbids in a name, and the first letter of a name that a dimension has taken.
+_ILLEGAL = re.compile(r"[%/\x00-\x1f\x7f]| $|^\W|^_(?=nc4)|^(?=(chain|draw|sample)$).")
+
+_Variables = Mapping[str, tuple[tuple[str, ...], Array]]
+
+
+def to_bytes(chain: Chain, attrs: Mapping[str, str | float]) -> bytes:
+    """The file, with `attrs` as its global attributes."""
+    pool = chain.pool
+    buffer = io.BytesIO()
+    with h5netcdf.File(buffer, "w") as file:
+        file.attrs.update(attrs)
+        posterior = _write(file, "posterior", _parameters(chain.posterior, _TRACE))
+        stats = _write(
+            file, "sample_stats", {"total_log_likelihood": (_TRACE, chain.log_likelihood)}
+        )
+        for group in (posterior, stats):
+            for name, dimension in list(group.dimensions.items()):
+                group.create_variable(name, (name,), data=np.arange(dimension.size))
+        _write(file, "tempered", _parameters(pool.parameters, ("sample",)))
+        weights = {name: (shape, getattr(pool, name)) for name, shape in _POOL_DIMENSIONS.items()}
+        tempered_stats = _write(file, "tempered_stats", weights)
+        tempered_stats.attrs["log_prior_mass_error"] = pool.log_prior_mass_error
+        rungs = {f.name: (("temperature",), getattr(chain.ladder, f.name)) for f in fields(Ladder)}
+        _write(file, "ladder", rungs)
+    return buffer.getvalue()
+
+
+def from_bytes(content: bytes) -> Chain:
+    """The chain that `to_bytes` wrote, to the last bit."""
+    with h5netcdf.File(io.BytesIO(content), "r") as file:
+        return Chain(
+            posterior=_read(file["posterior"]),
+            log_likelihood=_read(file["sample_stats"])["total_log_likelihood"],
+            pool=Pool(
+                parameters=_read(file["tempered"]),
+                log_prior_mass_error=float(file["tempered_stats"].attrs["log_prior_mass_error"]),
+                **_read(file["tempered_stats"]),
+            ),
+            ladder=Ladder(**_read(file["ladder"])),
+        )
+
+
+def _parameters(parameters: Mapping[str, Array], dimensions: tuple[str, ...]) -> _Variables:
+    """Illegal characters are percent-encoded, as in a URL: `da/a` becomes `da%2Fa`."""
+
+    def encode(match: re.Match[str]) -> str:
+        return "".join(f"%{byte:02X}" for byte in match[0].encode())
+
+    return {_ILLEGAL.sub(encode, name): (dimensions, draws) for name, draws in parameters.items()}
+
+
+def _write(file: h5netcdf.File, name: str, variables: _Variables) -> h5netcdf.Group:
+    group = file.create_group(name)
+    group.dimensions = {
+        dimension: size
+        for dimensions, values in variables.values()
+        for dimension, size in zip(dimensions, values.shape, strict=True)
+    }
+    for variable, (dimensions, values) in variables.items():
+        group.create_variable(variable, dimensions, data=values)
+    return group
+
+
+def _read(group: h5netcdf.Group) -> dict[str, Array]:
+    return {
+        unquote(name): variable[...]
+        for name, variable in group.variables.items()
+        if name not in group.dimensions
+    }
