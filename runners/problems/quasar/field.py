@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from scipy import stats
+import scipy  # Its `stats` loads on first use.
 
 from runners.arrays import Array
 from runners.errors import ModelError
@@ -21,15 +21,15 @@ def field_priors(hypothesis: str, prior: Hyperparameters) -> dict[Any, Prior]:
     priors: dict[Any, Prior] = {}
     if hypothesis != "null":
         centre, scale = number(prior, "monopole_mean", 0.0), positive(prior, "monopole_scale", 0.5)
-        priors["m"] = Distribution(stats.norm, centre, scale)
+        priors["m"] = Distribution(scipy.stats.norm, centre, scale)
     if hypothesis == "dipole":
         # A gamma density with this mean, and a standard deviation of `width` times it. At the
         # default width it is the paper's exponential, which is far quicker to sample as such.
         mean, width = positive(prior, "dipole_scale", 0.5), positive(prior, "dipole_width", 1.0)
         priors["B"] = (
-            Distribution(stats.expon, 0, mean)
+            Distribution(scipy.stats.expon, 0, mean)
             if width == 1
-            else Distribution(stats.gamma, width**-2, 0, mean * width**2)
+            else Distribution(scipy.stats.gamma, width**-2, 0, mean * width**2)
         )
         priors["ra", "dec"] = Direction()
     return priors

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import stats
+import scipy  # Its `stats` loads on first use.
 
 from runners.arrays import Array
 from runners.priors import Distribution, Prior
@@ -44,9 +44,9 @@ class Form(ABC):
     def _bias_and_scatter(self, prior: Hyperparameters, widen: float = 1.0) -> dict[str, Prior]:
         priors: dict[str, Prior] = {}
         if self.biased:
-            priors["bias"] = Distribution(stats.norm, 0, positive(prior, "bias_scale", 0.5))
+            priors["bias"] = Distribution(scipy.stats.norm, 0, positive(prior, "bias_scale", 0.5))
         scale = widen * positive(prior, "scatter_scale", 2.0)
-        return priors | {"scatter": Distribution(stats.halfnorm, 0, scale)}
+        return priors | {"scatter": Distribution(scipy.stats.halfnorm, 0, scale)}
 
     def _centred(self, residual: Array, p: Values) -> Array:
         return residual - p["bias"] if self.biased else residual
@@ -97,7 +97,7 @@ class SkewNormal(Form):
     """
 
     def priors(self, prior: Hyperparameters) -> dict[str, Prior]:
-        skew = Distribution(stats.norm, 0, positive(prior, "skew_scale", 10.0))
+        skew = Distribution(scipy.stats.norm, 0, positive(prior, "skew_scale", 10.0))
         return self._bias_and_scatter(prior) | {"skew": skew}
 
     def total(self, sigma: Array, p: Values) -> tuple[Array, Array, Array]:
@@ -143,11 +143,11 @@ class Bimodal(Form):
     """
 
     def priors(self, prior: Hyperparameters) -> dict[str, Prior]:
-        shift = Distribution(stats.halfnorm, 0, positive(prior, "shift_scale", 0.5))
+        shift = Distribution(scipy.stats.halfnorm, 0, positive(prior, "shift_scale", 0.5))
         if not self.biased:
             return {"shift": shift}
         concentration = positive(prior, "eta_concentration", 15.0)
-        return {"shift": shift, "eta": Distribution(stats.beta, concentration, concentration)}
+        return {"shift": shift, "eta": Distribution(scipy.stats.beta, concentration, concentration)}
 
     def log_density(self, residual: Array, sigma: Array, p: Values) -> Array:
         eta = np.clip(p["eta"], 1e-16, 1 - 1e-16) if self.biased else 0.5

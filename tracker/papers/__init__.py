@@ -1,0 +1,1 @@
+"""The built-in problems: one folder a paper, with its `PROBLEM` and its study."""
