@@ -1,0 +1,1 @@
+"""Data tables: reading, checking, identifying and downloading them."""

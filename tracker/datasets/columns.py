@@ -1,0 +1,105 @@
+"""Taking checked columns from a table. Names match in any letter case.
+
+Every refusal names the file, the row and the column.
+"""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from tracker.datasets.cells import MISSING, as_number, looks_numeric
+from tracker.datasets.layout import Layout
+from tracker.errors import TrackerError, unknown
+
+
+def has(table: pd.DataFrame, name: str) -> bool:
+    return bool(_matches(table.columns, name))
+
+
+def find(names: Iterable[str], name: str, file: object) -> str:
+    """The one of a file's column names that `name` stands for."""
+    matches = _matches(names, name)
+    if len(matches) > 1:
+        raise TrackerError(
+            f"{file} has columns {' and '.join(matches)}. Say which is '{name}' under [dataset], "
+            f'as in columns = {{ {name} = "{matches[0]}" }}.'
+        )
+    if not matches:
+        raise TrackerError(
+            f"{file}: {unknown('column', name, names)} Give the file's own name for it under "
+            f'[dataset], as in columns = {{ {name} = "…" }}; if those are not the file\'s '
+            "columns, set `header` or `separator`."
+        )
+    return matches[0]
+
+
+def column(table: pd.DataFrame, name: str) -> pd.Series:
+    return table[find(table.columns, name, _file(table))]
+
+
+def numbers(table: pd.DataFrame, name: str, positive: bool = False) -> np.ndarray:
+    """A column of finite numbers."""
+    values = column(table, name)
+    if not pd.api.types.is_numeric_dtype(values):
+        values = pd.Series(_parse(table, name), index=values.index)
+    array = values.to_numpy(dtype=float, na_value=np.nan, copy=True)
+    require_present(table, name, ~np.isnan(array))
+    require(table, name, np.isfinite(array), "is not finite")
+    if positive:
+        require(table, name, array > 0, "must be greater than 0")
+    return array
+
+
+def texts(table: pd.DataFrame, name: str) -> list[str]:
+    """A column with no missing value, as text."""
+    values = column(table, name)
+    require_present(table, name, values.notna())
+    return [f"{value:.15g}" if isinstance(value, float) else str(value) for value in values]
+
+
+def require(table: pd.DataFrame, name: str, ok: ArrayLike, why: str) -> None:
+    """Refuse the first row that is not `ok`; `why` follows the value in the message."""
+    failed = np.flatnonzero(~np.asarray(ok, dtype=bool))
+    if len(failed):
+        values = column(table, name)
+        value = values.iloc[failed[0]]
+        more = f" {len(failed):,} rows are like this." if len(failed) > 1 else ""
+        raise TrackerError(
+            f"{_file(table)}, row {values.index[failed[0]]}, column {values.name}: "
+            f"{'the value' if pd.isna(value) else repr(str(value)[:80])} {why.rstrip('.')}.{more}"
+        )
+
+
+def require_present(table: pd.DataFrame, name: str, present: ArrayLike) -> None:
+    require(
+        table, name, present, "is missing. Fill it in, or list the row in `skip` under [dataset]"
+    )
+
+
+def _parse(table: pd.DataFrame, name: str) -> list[float]:
+    """The numbers in a column of text. It is text because a cell is at fault, as a rule."""
+    layout = Layout.model_validate(table.attrs.get("marks", {}))
+    cells = ["" if pd.isna(cell) else str(cell) for cell in column(table, name)]
+    parsed = ["nan" if cell.casefold() in MISSING else as_number(cell, layout) for cell in cells]
+    if None in parsed:
+        cell, mend = cells[parsed.index(None)], "Mend it, or list the row in `skip`"
+        if looks_numeric(cell) and re.search(r"[,' ]", cell):
+            mend = 'For a decimal comma set decimal = ",", and for grouped digits `thousands`'
+        elif looks_numeric(cell) and layout.decimal == ",":
+            mend = 'The decimal mark is set to ",". If points group digits, set thousands = "."'
+        ok = [number is not None for number in parsed]
+        require(table, name, ok, f"is not a number. {mend} under [dataset]")
+    return [float(number or "nan") for number in parsed]
+
+
+def _matches(names: Iterable[str], name: str) -> list[str]:
+    if name in names:
+        return [name]
+    return [each for each in names if each.lstrip("#").casefold() == name.lstrip("#").casefold()]
+
+
+def _file(table: pd.DataFrame) -> str:
+    return table.attrs.get("file", "The table")

@@ -1,0 +1,100 @@
+"""From rows of cells, as in a text file or a spreadsheet, to named columns."""
+
+import logging
+from pathlib import Path
+from statistics import mode
+from typing import NamedTuple
+
+from tracker.datasets.cells import MISSING, looks_numeric
+from tracker.datasets.layout import Layout
+from tracker.errors import TrackerError
+
+log = logging.getLogger(__name__)
+
+_SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")
+_SEPARATOR_MEND = 'set `separator` under [dataset], or decimal = "," for numbers such as 1,5'
+
+
+class Row(NamedTuple):
+    number: int
+    cells: list[str]
+
+    @property
+    def width(self) -> int:
+        """The number of cells, but for empty ones at the end."""
+        return max((index + 1 for index, cell in enumerate(self.cells) if cell), default=0)
+
+    @property
+    def numeric(self) -> set[int]:
+        return {index for index, cell in enumerate(self.cells) if looks_numeric(cell)}
+
+
+def split_header(rows: list[Row], layout: Layout, path: Path) -> tuple[list[str], list[Row]]:
+    """The columns' names, and the data rows, each with a cell for every name."""
+    plain, comments = [], []
+    for row in rows:
+        if row.number in layout.skip or not any(row.cells):
+            continue
+        first = row.cells[0]
+        if layout.comment and first.startswith(layout.comment) and first not in _SPREADSHEET_ERRORS:
+            comments.append(Row(row.number, [first.lstrip(layout.comment).strip(), *row.cells[1:]]))
+        else:
+            plain.append(row)
+    if not plain:
+        raise TrackerError(f"{path} has no rows of data.")
+
+    if layout.header:
+        header = next((row for row in plain + comments if row.number == layout.header), None)
+        if header is None:
+            raise TrackerError(f"{path}: header = {layout.header}, but that row is empty.")
+    else:
+        header = Row(0, layout.names) if layout.names else _find_header(plain, comments, path)
+    names = layout.names or header.cells[: header.width]
+    data = [row for row in plain if row.number > header.number]
+    for row in data:
+        if len(row.cells) != len(names) and not row.width <= len(names) <= len(row.cells):
+            raise TrackerError(
+                f"{path}, row {row.number} has {row.width} cells, but there are {len(names)} "
+                f"columns ({', '.join(names):.200}). Mend the row, leave it out with "
+                f"skip = [{row.number}], or {_SEPARATOR_MEND}."
+            )
+    hidden = [row for row in comments if row.number > header.number and row.numeric]
+    if hidden := [row for row in hidden if row.width == len(names)]:
+        log.warning(
+            f"{path}: {len(hidden)} row(s) that start with {layout.comment} were left out as "
+            f'comments, from row {hidden[0].number}. If they are data, set comment = "".'
+        )
+    return names, data
+
+
+def _find_header(plain: list[Row], comments: list[Row], path: Path) -> Row:
+    """The last row of names above the data. Whatever stands above it is a title."""
+    last = plain[-25:]
+    most = max(len(row.numeric) for row in last)
+    if not most:  # With no numbers, nothing tells names from values.
+        return next(row for row in plain if row.width >= mode(row.width for row in last[::-1]))
+    sample = [row for row in last[::-1] if 2 * len(row.numeric) > most]
+    narrowest, widest = mode(row.width for row in sample), mode(len(row.cells) for row in sample)
+    numeric = set(mode(tuple(sorted(row.numeric)) for row in sample))
+    start = next(row.number for row in plain if row.numeric >= numeric)
+
+    for rows in (plain, comments):
+        above = [row for row in rows if row.number < start]
+        found = [row for row in above if narrowest <= row.width <= widest and _are_names(row)]
+        if len(found) > 1 and rows is plain:
+            log.warning(
+                f"{path}: row {found[-1].number} was taken as the header, and row "
+                f"{found[0].number} as a title. Set `header` under [dataset] to say which it is."
+            )
+        if found:
+            return found[-1]
+    raise TrackerError(
+        f"{path}: the data from row {start} have {narrowest} columns, but no row above names that "
+        f'many. Give the header\'s row as header = 1, or the names as names = ["x", "y"]; or '
+        f"{_SEPARATOR_MEND}."
+    )
+
+
+def _are_names(row: Row) -> bool:
+    words = (cell for cell in row.cells if cell.casefold() not in MISSING)
+    return not row.numeric and any(letter.isalpha() for word in words for letter in word)

@@ -1,0 +1,17 @@
+"""Sizes well above real use. Input past one is refused before any work is done on it."""
+
+from tracker.errors import TrackerError
+
+TABLE_MEGABYTES = 200
+TABLE_ROWS = 1_000_000
+STUDY_KILOBYTES = 1000
+STUDY_RUNS = 10_000
+
+
+def require_within(size: float, limit: int, subject: str, unit: str, mend: str) -> None:
+    if size > limit:
+        raise TrackerError(f"{subject} has {size:,.0f} {unit}; the limit is {limit:,}. {mend}")
+
+
+def require_rows(rows: int, path: object) -> None:
+    require_within(rows, TABLE_ROWS, str(path), "rows", "Bin the data, or split the file.")
