@@ -1,0 +1,58 @@
+"""What is stored beside a run's row."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from math import nan
+from typing import Any
+
+import sqlalchemy as sa
+
+from tracker.store import schema
+from tracker.store.database import Store
+from tracker.store.records import Artifact, Note, RunDetails, from_row
+
+Rows = dict[int, list[Mapping[Any, Any]]]
+
+_BATCH = 5000  # Both databases limit the number of values in one statement.
+_MOMENTS = ("mean", "sd", "q025", "q16", "median", "q84", "q975")
+
+
+def run_details(store: Store, run_id: int) -> RunDetails:
+    return details_of(store, [run_id])[run_id]
+
+
+def details_of(store: Store, run_ids: Collection[int]) -> dict[int, RunDetails]:
+    """The details of many runs, in as many queries as one takes."""
+    from runners.result import Diagnostic, Estimate, ParameterSummary
+
+    with store.read() as connection:
+        estimates, diagnostics, criteria, summaries, artifacts, tags, notes = (
+            rows_by(connection, table.c.run_id, run_ids) for table in schema.RUN_DETAILS
+        )
+    return {
+        run: RunDetails(
+            estimates={row["method"]: from_row(Estimate, row) for row in estimates[run]},
+            diagnostics=[from_row(Diagnostic, _nan(row, "value")) for row in diagnostics[run]],
+            criteria={row["name"]: _nan(row, "value")["value"] for row in criteria[run]},
+            summaries=[from_row(ParameterSummary, _nan(row, *_MOMENTS)) for row in summaries[run]],
+            artifacts={row["name"]: from_row(Artifact, row) for row in artifacts[run]},
+            tags=[row["tag"] for row in tags[run]],
+            notes=[from_row(Note, row) for row in notes[run]],
+        )
+        for run in run_ids
+    }
+
+
+def rows_by(connection: sa.Connection, parent: sa.Column[Any], ids: Collection[int]) -> Rows:
+    """The rows of `parent`'s table that belong to each of `ids`, in the order written."""
+    found: Rows = defaultdict(list)
+    wanted, table = sorted(set(ids)), parent.table
+    for start in range(0, len(wanted), _BATCH):
+        query = sa.select(table).where(parent.in_(wanted[start : start + _BATCH]))
+        for row in connection.execute(query.order_by(table.c.id)).mappings():
+            found[row[parent.name]].append(row)
+    return found
+
+
+def _nan(row: Mapping[Any, Any], *names: str) -> dict[str, Any]:
+    return {**row, **{name: nan for name in names if row[name] is None}}

@@ -1,0 +1,172 @@
+"""What the store's functions give back."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from runners.result import Diagnostic, Estimate, ParameterSummary
+
+STATUSES = ("finished", "running", "failed", "interrupted", "lost", "retracted")
+
+Record = TypeVar("Record")
+
+
+@dataclass(frozen=True)
+class StudyRecord:
+    """A study as it was last run, by one owner from one workspace.
+
+    `problem` is a built-in's name or "FILE:FUNCTION"; `definition` is the hash of its plan, and
+    `signature` that of its files. `path` is where the study file was, on its owner's machine.
+    """
+
+    id: int
+    name: str
+    owner: str
+    workspace: str
+    problem: str
+    model_hash: str
+    definition: str
+    path: str
+    signature: str
+    settings: dict[str, Any]
+    seeds: list[int]
+    updated_at: datetime
+
+
+@dataclass(frozen=True)
+class Configuration:
+    """Data, model and prior: all that an evidence depends on.
+
+    `hyperparameters` are those that the model reads, at their effective values. `probe` and
+    `observed` are the JSON of a `Probe` and an `Observed`.
+    """
+
+    key: str
+    problem: str
+    model_hash: str
+    hypothesis: str
+    error_model: str
+    hyperparameters: dict[str, Any]
+    probe: dict[str, Any]
+    observed: dict[str, Any]
+    dataset_identity: str
+    rows: int
+    simulated: bool
+    credit: str
+
+
+@dataclass(frozen=True)
+class CellRecord:
+    """A cell of a study's table, under the study's own names and declared hyperparameters."""
+
+    dataset: str
+    prior: str
+    hyperparameters: dict[str, Any]
+    configuration_id: int
+    configuration: Configuration
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    """A run. `study`, `dataset` and `prior` are the names that one of its studies gives it.
+
+    `status` is one of `STATUSES`; `uid` is the same in every database that holds the run.
+    `role` is "planned" if that study asks for the run, "former" if it did before an edit, and
+    "extra" if only a sweep did.
+    """
+
+    id: int
+    uid: str
+    key: str
+    study_id: int
+    study: str
+    role: str
+    dataset: str
+    prior: str
+    configuration_id: int
+    configuration_key: str
+    problem: str
+    model_hash: str
+    dataset_identity: str
+    simulated: bool
+    hypothesis: str
+    error_model: str
+    hyperparameters: dict[str, Any]
+    settings: dict[str, Any]
+    sampler_version: str
+    seed: int
+    status: str
+    trusted: bool
+    log_z: float | None
+    log_z_error: float | None
+    seconds: float | None
+    likelihood_calls: int | None
+    error: str
+    attempts: int
+    user: str
+    host: str
+    workspace: str
+    versions: dict[str, str]
+    started_at: datetime
+    finished_at: datetime | None
+    retraction: str
+    mlflow_run_id: str | None
+    delivered: bool
+
+
+@dataclass(frozen=True)
+class Artifact:
+    """A file of a run or an analysis."""
+
+    name: str
+    sha256: str
+    size: int
+
+
+@dataclass(frozen=True)
+class Note:
+    author: str
+    text: str
+    written_at: datetime
+
+
+@dataclass(frozen=True)
+class RunDetails:
+    """The rest of a run's `Result`, with its files by name and what people have said of it."""
+
+    estimates: dict[str, Estimate]
+    diagnostics: list[Diagnostic]
+    criteria: dict[str, float]
+    summaries: list[ParameterSummary]
+    artifacts: dict[str, Artifact]
+    tags: list[str]
+    notes: list[Note]
+
+
+@dataclass(frozen=True)
+class AnalysisRecord:
+    """A sweep, forecast, significance test or report. `request` and `result` are any JSON."""
+
+    id: int
+    uid: str
+    kind: str
+    study_id: int
+    study: str
+    user: str
+    request: Any
+    result: Any
+    run_ids: list[int]
+    artifacts: dict[str, Artifact]
+    created_at: datetime
+    mlflow_run_id: str | None
+    delivered: bool
+
+
+def from_row(kind: type[Record], row: Mapping[Any, Any], **given: Any) -> Record:
+    """A record whose fields are `given`, or else the row's columns of the same names."""
+    names = (field.name for field in fields(kind))  # type: ignore[arg-type]
+    return kind(**{name: given[name] if name in given else row[name] for name in names})

@@ -1,0 +1,132 @@
+"""Finding runs."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from tracker.errors import TrackerError, unknown
+from tracker.store.columns import Clock
+from tracker.store.database import Store
+from tracker.store.records import STATUSES, RunRecord, StudyRecord, from_row
+from tracker.store.schema import cells, configurations, datasets, runs, studies, study_runs, tags
+
+LOST = (runs.c.status == "running") & (runs.c.lease_expires < Clock())
+_STATUS = sa.case(
+    (runs.c.retracted_at.is_not(None), "retracted"), (LOST, "lost"), else_=runs.c.status
+)
+_STORED_AS = {"lost": "running", "retracted": "finished"}
+_LARGEST_ID = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class RunFilter:
+    """A run must meet every condition that is given. `until` is exclusive."""
+
+    study_ids: Collection[int] | None = None
+    ids: Collection[int] | None = None
+    dataset: str | None = None
+    hypothesis: str | None = None
+    error_model: str | None = None
+    prior: str | None = None
+    seed: int | None = None
+    user: str | None = None
+    status: str | None = None
+    trusted: bool | None = None
+    tag: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    model_hash: str | None = None
+    dataset_identity: str | None = None
+    delivered: bool | None = None
+    workspace: str | None = None
+
+
+def list_runs(
+    store: Store, where: RunFilter | None = None, limit: int | None = None
+) -> list[RunRecord]:
+    """The newest comes first."""
+    where = where or RunFilter()
+    query = _select(where.study_ids).where(*_conditions(where))
+    return _fetch(store, query.order_by(runs.c.id.desc()).limit(limit))
+
+
+def get_run(store: Store, reference: int | str) -> RunRecord:
+    """A run by its number, its uid or its MLflow id."""
+    text = str(reference)
+    if text.isdecimal() and len(text) <= 10 and int(text) <= _LARGEST_ID:
+        condition = runs.c.id == int(text)
+    else:
+        condition = (runs.c.uid == text) | (runs.c.mlflow_run_id == text)
+    found = _fetch(store, _select(None).where(condition))
+    if not found:
+        raise TrackerError(f"There is no run '{reference}'. `tracker runs` lists their ids.")
+    return found[0]
+
+
+def cell_runs(store: Store, study: StudyRecord) -> list[RunRecord]:
+    """The study's own runs of its current cells, of every status, oldest first."""
+    current = sa.select(cells.c.configuration_id).filter_by(study_id=study.id)
+    query = _select([study.id]).where(
+        runs.c.configuration_id.in_(current), study_runs.c.role != "extra"
+    )
+    return _fetch(store, query.order_by(runs.c.id))
+
+
+def _select(study_ids: Collection[int] | None) -> sa.Select[Any]:
+    """Each run once, under the names given by the first of these studies to want it."""
+    earlier = study_runs.alias()
+    repeats = [earlier.c.run_id == study_runs.c.run_id, earlier.c.id < study_runs.c.id]
+    query = sa.select(
+        *(column for column in runs.c if column.name != "status"),
+        _STATUS.label("status"),
+        runs.c.author.label("user"),
+        study_runs.c["study_id", "role", "dataset", "prior"],
+        studies.c.name.label("study"),
+        configurations.c.key.label("configuration_key"),
+        configurations.c["problem", "model_hash", "hypothesis", "error_model", "hyperparameters"],
+        datasets.c.identity.label("dataset_identity"),
+        datasets.c.simulated,
+    ).select_from(runs.join(study_runs).join(studies).join(configurations).join(datasets))
+    if study_ids is not None:
+        query = query.where(study_runs.c.study_id.in_(study_ids))
+        repeats.append(earlier.c.study_id.in_(study_ids))
+    return query.where(~sa.exists().where(*repeats))
+
+
+def _conditions(where: RunFilter) -> Iterator[sa.ColumnElement[bool]]:
+    for column, value in (
+        (study_runs.c.dataset, where.dataset),
+        (study_runs.c.prior, where.prior),
+        (configurations.c.hypothesis, where.hypothesis),
+        (configurations.c.error_model, where.error_model),
+        (configurations.c.model_hash, where.model_hash),
+        (datasets.c.identity, where.dataset_identity),
+        (runs.c.seed, where.seed),
+        (runs.c.author, where.user),
+        (runs.c.trusted, where.trusted),
+        (runs.c.delivered, where.delivered),
+        (runs.c.workspace, where.workspace),
+    ):
+        if value is not None:
+            yield column == value
+    if where.status is not None:
+        if where.status not in STATUSES:
+            raise unknown("status", where.status, STATUSES)
+        yield runs.c.status == _STORED_AS.get(where.status, where.status)  # This one is indexed.
+        yield where.status == _STATUS
+    if where.ids is not None:
+        yield runs.c.id.in_(where.ids)
+    if where.tag is not None:
+        yield runs.c.id.in_(sa.select(tags.c.run_id).filter_by(tag=where.tag))
+    if where.since is not None:
+        yield runs.c.started_at >= where.since
+    if where.until is not None:
+        yield runs.c.started_at < where.until
+
+
+def _fetch(store: Store, query: sa.Select[Any]) -> list[RunRecord]:
+    with store.read() as connection:
+        return [from_row(RunRecord, row) for row in connection.execute(query).mappings()]

@@ -1,0 +1,120 @@
+"""Studies, and the cells of their tables."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from tracker.errors import TrackerError, unknown
+from tracker.store.columns import now
+from tracker.store.configurations import WITH_DATASET
+from tracker.store.database import Store
+from tracker.store.records import CellRecord, Configuration, StudyRecord, from_row
+from tracker.store.schema import cells, studies
+
+
+def save_study(
+    store: Store,
+    table: Sequence[CellRecord],
+    *,
+    name: str,
+    owner: str,
+    workspace: str,
+    problem: str,
+    model_hash: str,
+    definition: str,
+    path: str,
+    signature: str,
+    settings: dict[str, Any],
+    seeds: list[int],
+    updated_at: datetime | None = None,
+) -> StudyRecord:
+    """Stores a study with `table` as its cells. Runs of its former cells stay in history."""
+    identity = {"name": name, "owner": owner, "workspace": workspace}
+    state = {
+        "problem": problem,
+        "model_hash": model_hash,
+        "definition": definition,
+        "path": path,
+        "signature": signature,
+        "settings": settings,
+        "seeds": seeds,
+        "updated_at": updated_at or now(),
+    }
+    upsert = store.insert(studies).values(identity | state)
+    upsert = upsert.on_conflict_do_update(index_elements=list(identity), set_=state)
+    with store.write() as connection:
+        study = from_row(
+            StudyRecord, connection.execute(upsert.returning(studies)).mappings().one()
+        )
+        connection.execute(sa.delete(cells).filter_by(study_id=study.id))
+        if table:
+            connection.execute(
+                sa.insert(cells), [vars(cell) | {"study_id": study.id} for cell in table]
+            )
+    return study
+
+
+def list_studies(store: Store, name: str | None = None) -> list[StudyRecord]:
+    """The most recently run comes first."""
+    query = sa.select(studies).order_by(studies.c.updated_at.desc(), studies.c.id.desc())
+    if name is not None:
+        query = query.filter_by(name=name)
+    with store.read() as connection:
+        return [from_row(StudyRecord, row) for row in connection.execute(query).mappings()]
+
+
+def get_study(store: Store, study_id: int) -> StudyRecord:
+    with store.read() as connection:
+        found = connection.execute(sa.select(studies).filter_by(id=study_id))
+        return from_row(StudyRecord, found.mappings().one())
+
+
+def named_studies(store: Store, reference: str) -> list[StudyRecord]:
+    """All that NAME, NAME@OWNER or NAME@ID can mean. An unknown name is refused."""
+    name, _, which = reference.partition("@")
+    found = list_studies(store, reference) or [
+        study for study in list_studies(store, name) if which in (study.owner, str(study.id))
+    ]
+    if not found:
+        known = (f"{s.name}@{s.owner}" if which else s.name for s in list_studies(store))
+        raise unknown("study", reference, known)
+    return found
+
+
+def find_study(store: Store, reference: str, workspace: str, user: str) -> StudyRecord:
+    """The study that a person means: their own, or else the only one defined under that name."""
+    found = named_studies(store, reference)
+    here = [study for study in found if study.workspace == workspace]
+    found = [study for study in here if study.owner == user] or here or found
+    if len({study.definition for study in found}) > 1:
+        owners = [study.owner for study in found]
+        choices = ", ".join(
+            f"{s.name}@{s.owner if owners.count(s.owner) == 1 else s.id} "
+            f"(run by {s.owner} on {s.updated_at:%Y-%m-%d %H:%M} UTC)"
+            for s in found
+        )
+        raise TrackerError(f"Different studies are named '{reference}'. Name one of: {choices}.")
+    return found[0]
+
+
+def study_cells(store: Store, study: StudyRecord) -> list[CellRecord]:
+    """The study's current cells, in the order of its file."""
+    query = (
+        WITH_DATASET.join(cells)
+        .add_columns(cells.c.dataset, cells.c.prior, cells.c.hyperparameters.label("declared"))
+        .where(cells.c.study_id == study.id)
+        .order_by(cells.c.id)
+    )
+    with store.read() as connection:
+        return [
+            CellRecord(
+                row["dataset"],
+                row["prior"],
+                row["declared"],
+                row["id"],
+                from_row(Configuration, row),
+            )
+            for row in connection.execute(query).mappings()
+        ]

@@ -1,0 +1,95 @@
+"""The folder that holds a person's chains and, by default, their databases."""
+
+from __future__ import annotations
+
+import getpass
+import os
+import uuid
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+from tracker.errors import TrackerError
+from tracker.store.database import Store
+from tracker.store.versions import create_schema, require_current
+
+FOLDER = ".tracker"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """`home` is the folder; `database_url` may hold a password, so `redact` it to show it."""
+
+    home: Path
+    database_url: str = field(repr=False)
+
+    @classmethod
+    def at(cls, home: Path, database_url: str | None = None) -> Workspace:
+        """The workspace in `home`, whatever the environment says. Nothing is created."""
+        home = home.expanduser().resolve()
+        return cls(home, database_url or Store.sqlite_url(home / "tracker.db"))
+
+    @classmethod
+    def locate(cls) -> Workspace:
+        """TRACKER_HOME, or the nearest .tracker/ at or above the current folder, or a new one."""
+        here = Path.cwd()
+        nearby = (folder / FOLDER for folder in (here, *here.parents))
+        home = os.environ.get("TRACKER_HOME") or next(filter(Path.is_dir, nearby), here / FOLDER)
+        return cls.at(Path(home), os.environ.get("TRACKER_DATABASE_URL"))
+
+    @classmethod
+    def find(cls, create: bool = False) -> Workspace:
+        """The workspace that a command works in. Only with `create` is a missing one made."""
+        workspace = cls.locate()
+        if create:
+            return workspace.create()
+        if workspace.home.is_dir() or os.environ.get("TRACKER_HOME"):
+            return workspace
+        if url := os.environ.get("TRACKER_DATABASE_URL"):
+            # Someone who only reads a team's history still needs a place for downloads.
+            return cls.at(platformdirs.user_cache_path("evidence-tracker") / "workspace", url)
+        raise TrackerError(
+            f"No workspace: there is no {FOLDER}/ at or above {Path.cwd()}. Start one with "
+            "`tracker demo` or `tracker run STUDY`, or set TRACKER_HOME or TRACKER_DATABASE_URL."
+        )
+
+    def create(self) -> Workspace:
+        """Makes the folder and the tables, where they are missing."""
+        with Store(self.database_url) as store:
+            self.make_home()
+            create_schema(store)
+        return self
+
+    def make_home(self) -> None:
+        try:
+            self.home.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.home / "create.lock"):
+                if not self.identity:
+                    (self.home / "identity").write_text(uuid.uuid4().hex)
+                    if self.home.name == FOLDER:
+                        (self.home / ".gitignore").write_text("*\n")
+        except OSError as error:
+            raise TrackerError(
+                f"Cannot write the workspace {self.home}: {error.strerror}. "
+                "Mend that, or set TRACKER_HOME to another folder."
+            ) from None
+
+    @cached_property
+    def store(self) -> Store:
+        """The database, once it is known to be at this version's schema."""
+        store = Store(self.database_url)
+        require_current(store)
+        return store
+
+    @property
+    def identity(self) -> str:
+        """Tells this workspace's studies from others' of the same name, even after a move."""
+        path = self.home / "identity"
+        return path.read_text().strip() if path.is_file() else ""
+
+    @property
+    def user(self) -> str:
+        return os.environ.get("TRACKER_USER") or getpass.getuser()
