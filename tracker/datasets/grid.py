@@ -52,6 +52,8 @@ def split_header(rows: list[Row], layout: Layout, path: Path) -> tuple[list[str]
     names = layout.names or header.cells[: header.width]
     data = [row for row in plain if row.number > header.number]
     for row in data:
+        if layout.ragged:
+            row.cells.extend([""] * (len(names) - len(row.cells)))
         if len(row.cells) != len(names) and not row.width <= len(names) <= len(row.cells):
             raise TrackerError(
                 f"{path}, row {row.number} has {row.width} cells, but there are {len(names)} "

@@ -16,6 +16,7 @@ class Layout(BaseModel):
         header: the row that names the columns.
         names: the columns' names, for a file with no header.
         skip: rows to leave out, such as one of units.
+        ragged: rows may lack cells at their end, which then count as missing.
         text: columns that stay text though they look like numbers.
         comment: what a comment line starts with; "" for no comments.
     """
@@ -30,6 +31,7 @@ class Layout(BaseModel):
     header: PositiveInt | None = None
     names: list[str] | None = None
     skip: frozenset[PositiveInt] = frozenset()
+    ragged: bool = False
     text: list[str] = []
     comment: str = "#"
     sheet: str | None = None

@@ -1,0 +1,60 @@
+"""The one way from a problem to a `Model`."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from runners import Model, ModelError
+from tracker.datasets.dataset import used_columns
+from tracker.errors import TrackerError
+from tracker.problem import Problem
+from tracker.studies.names import ModelName
+from tracker.studies.recording import Recording
+from tracker.studies.source import describe
+
+
+def build_model(
+    problem: Problem,
+    data: pd.DataFrame | None,
+    hypothesis: str,
+    error_model: str,
+    hyperparameters: Mapping[str, Any],
+) -> tuple[Model, dict[str, Any]]:
+    """The model, and each hyperparameter that it reads with the value that it gets.
+
+    That mapping also gains the names that the likelihood or a prior reads later, when called.
+    """
+    prior = (
+        hyperparameters if isinstance(hyperparameters, Recording) else Recording(hyperparameters)
+    )
+    name = ModelName(hypothesis, error_model)
+    try:
+        # A copy, so that a model that alters its table alters no other's.
+        model = problem.build(None if data is None else data.copy(), hypothesis, error_model, prior)
+    except (ModelError, TrackerError):
+        raise
+    except (Exception, SystemExit) as error:
+        hint = " The study has no [dataset], so `data` is None." if data is None else ""
+        hint = hint if "NoneType" in str(error) else ""
+        raise ModelError(f"Building '{name}' raised {describe(error)}.{hint}") from error
+    if not isinstance(model, Model):
+        raise ModelError(
+            f"The problem's function returned {type(model).__name__} for '{name}'. It must return "
+            "a runners.Model: check that it knows this name."
+        )
+    if model.observed is None and data is not None:
+        observations = model.observations or len(data)
+        model = replace(model, observed=_whole_table(data), observations=observations)
+    return model, prior.used
+
+
+def _whole_table(data: pd.DataFrame) -> np.ndarray:
+    """The table as numbers; a text stands as its place in the sorted texts of its column."""
+    columns = [
+        column if pd.api.types.is_numeric_dtype(column) else pd.factorize(column, sort=True)[0]
+        for _, column in data[used_columns(data)].items()
+    ]
+    return np.nan_to_num(np.array(columns, dtype=float).T, posinf=0, neginf=0)

@@ -1,0 +1,54 @@
+"""A mapping that notes what is asked of it.
+
+That is how a problem's hyperparameters and options are known without being declared: a name that
+is given but never asked for is a mistake, and one that a model never asks for cannot affect it.
+"""
+
+import copy
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+
+class Recording(Mapping[str, Any]):
+    """A value of None counts as not given.
+
+    Attributes:
+        used: each name asked for → the value that it got, or None if that is not plain JSON.
+        changed: the part of `used` that is given, and differs from the reader's default.
+    """
+
+    def __init__(self, given: Mapping[str, Any]) -> None:
+        self._given = {name: value for name, value in given.items() if value is not None}
+        self.used: dict[str, Any] = {}
+        self.changed: dict[str, Any] = {}
+
+    def get(self, name: str, default: Any = None) -> Any:
+        plain = _plain(default)
+        if name in self._given and (plain is None or _plain(self._given[name]) != plain):
+            return self[name]
+        if name in self._given:
+            self.used[name] = plain
+        elif self.used.setdefault(name, plain) != plain:
+            self.used[name] = None  # It has two defaults, and no one value stands for both.
+        return default
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self._given:
+            self.used[name] = None  # Its absence matters, so no default may stand in for it.
+            raise KeyError(name)
+        self.used[name] = self.changed[name] = _plain(self._given[name])
+        return copy.deepcopy(self._given[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._given)
+
+    def __len__(self) -> int:
+        return len(self._given)
+
+
+def _plain(value: Any) -> Any:
+    try:
+        return json.loads(json.dumps(value, allow_nan=False, default=lambda item: item.tolist()))
+    except (AttributeError, TypeError, ValueError):
+        return None

@@ -1,0 +1,71 @@
+"""What a Python file says, as opposed to how it is laid out."""
+
+import ast
+from collections.abc import Iterator
+
+from tracker.errors import TrackerError
+from tracker.hashing import digest
+
+
+def parse(source: bytes, filename: object) -> ast.Module:
+    try:
+        return ast.parse(source, str(filename))
+    except (SyntaxError, ValueError) as error:
+        where = f", line {error.lineno}" if getattr(error, "lineno", None) else ""
+        why = getattr(error, "msg", error)
+        raise TrackerError(f"{filename}{where} is not valid Python: {why}.") from error
+
+
+def tree_hash(tree: ast.AST) -> str:
+    """A hash that comments, docstrings and formatting do not change.
+
+    It is the same under every Python version, which that of `ast.dump` is not.
+    """
+    tokens: list[str] = []
+    pending: list[object] = [tree]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, ast.AST):
+            fields = dict(_meaningful_fields(item))
+            tokens.append(f"{type(item).__name__}({','.join(fields)})")
+            pending.extend(fields.values())
+        elif isinstance(item, list):
+            tokens.append(f"[{len(item)}]")
+            pending.extend(item)
+        else:
+            tokens.append(ascii(item))
+    return digest(tokens)
+
+
+def _meaningful_fields(node: ast.AST) -> Iterator[tuple[str, object]]:
+    for name, value in sorted(ast.iter_fields(node)):
+        if isinstance(value, list):
+            value = [item for item in value if not _says_nothing(item, node)]
+        if name != "kind" and value is not None and value != []:
+            yield name, value
+
+
+def _says_nothing(node: object, parent: ast.AST) -> bool:
+    if isinstance(node, ast.Expr):  # a docstring, or a string that serves as a comment
+        return isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
+    # Python versions differ in the empty pieces that they give an f-string.
+    return isinstance(parent, ast.JoinedStr) and isinstance(node, ast.Constant) and not node.value
+
+
+def imported_names(tree: ast.AST) -> Iterator[tuple[int, str]]:
+    """(leading dots, dotted name) of all that may be a module imported anywhere in the tree."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from ((0, alias.name) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            prefix = f"{node.module}." if node.module else ""
+            yield from ((node.level, prefix + alias.name) for alias in node.names)
+
+
+def strings(tree: ast.AST) -> set[str]:
+    constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    return {value for value in constants if isinstance(value, str)}
+
+
+def attributes(tree: ast.AST) -> set[str]:
+    return {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
