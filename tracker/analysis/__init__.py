@@ -1,0 +1,1 @@
+"""Answers computed from stored chains: sweeps, forecasts, diagnostics and significance."""
