@@ -5,6 +5,11 @@ from pkgutil import resolve_name
 from typing import Any
 
 
-def deferred(reference: str) -> Callable[..., Any]:
+def deferred(reference: str, caption: str = "") -> Callable[..., Any]:
     """`deferred("quasar.catalogue:load")` stands for that function of this package."""
-    return lambda *arguments: resolve_name(f"{__package__}.{reference}")(*arguments)
+
+    def call(*arguments: Any) -> Any:
+        return resolve_name(f"{__package__}.{reference}")(*arguments)
+
+    call.__doc__ = caption
+    return call

@@ -74,7 +74,7 @@ def skew_normal_mode(shape: Array) -> Array:
     return _mode(np.arcsinh(shape))
 
 
-_NODES_PER_UNIT, _NODES = 32, 384
+_NODES_PER_UNIT, _NODES = 48, 432
 
 
 @cache
