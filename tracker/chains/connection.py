@@ -1,0 +1,128 @@
+"""Reaching MLflow: the team's server, or the workspace's own store."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import textwrap
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filelock import FileLock
+
+from tracker.errors import TrackerError
+from tracker.passwords import redact
+from tracker.store.database import Store
+from tracker.workspace import Workspace
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
+_NO_TELEMETRY = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "DO_NOT_TRACK": "true",
+    "MLFLOW_MODEL_CATALOG_URI": "",
+}
+_DEFAULTS = {
+    # With MLflow's own values, one call to a server that is down blocks for four minutes.
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "10",
+    "MLFLOW_LOGGING_LEVEL": "CRITICAL",
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+}
+
+
+def configure() -> None:
+    """Must come before MLflow is imported."""
+    os.environ.update(_DEFAULTS | dict(os.environ) | _NO_TELEMETRY)
+
+
+def named_address() -> str:
+    """MLFLOW_TRACKING_URI; empty where the workspace's own store serves. It may hold a password."""
+    return os.environ.get("MLFLOW_TRACKING_URI", "")
+
+
+def is_server() -> bool:
+    return named_address().startswith(("http://", "https://"))
+
+
+def own_folder(workspace: Workspace) -> Path:
+    return workspace.home / "mlflow"
+
+
+def artifact_root(workspace: Workspace) -> str:
+    """Where files go when no server takes them."""
+    return (own_folder(workspace) / "artifacts").as_uri()
+
+
+def describe(workspace: Workspace) -> str:
+    return f"MLflow at {redact(named_address()) or own_folder(workspace)}"
+
+
+@contextmanager
+def connect(workspace: Workspace) -> Iterator[MlflowClient]:
+    """A client. Whatever goes wrong while it is used becomes one message, with no password."""
+    configure()
+    try:
+        from mlflow import MlflowClient
+
+        yield MlflowClient(named_address() or open_own_store(workspace))
+    except TrackerError:
+        raise
+    except Exception as error:
+        raise TrackerError(f"Cannot use {describe(workspace)}: {explain(error)}") from None
+
+
+def open_own_store(workspace: Workspace) -> str:
+    """The address of the workspace's store, whose paths now agree with where the workspace is."""
+    address = ensure_store(own_folder(workspace))
+    # MLflow records absolute paths. The root of its experiment 0 says where ours last were.
+    with closing(sqlite3.connect(own_folder(workspace) / "mlflow.db", timeout=60)) as database:
+        query = "SELECT artifact_location FROM experiments WHERE experiment_id = 0"
+        roots = {"old": database.execute(query).fetchone()[0], "new": artifact_root(workspace)}
+        if roots["old"] != roots["new"]:
+            for table, column in (("experiments", "artifact_location"), ("runs", "artifact_uri")):
+                database.execute(
+                    f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
+                    f"WHERE substr({column} || '/', 1, length(:old) + 1) = :old || '/'",
+                    roots,
+                )
+            database.commit()
+    return address
+
+
+def ensure_store(folder: Path) -> str:
+    """The address of an MLflow SQLite store in `folder`, which is made if it is missing.
+
+    MLflow crashes if two processes make one together, and cannot finish a half-made one.
+    """
+    configure()
+    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+
+    database, partial = folder / "mlflow.db", folder / "mlflow.db.part"
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / "create.lock"):
+        if not database.exists():
+            for leftover in folder.glob(f"{partial.name}*"):
+                leftover.unlink()
+            SqlAlchemyStore(Store.sqlite_url(partial), "mlflow-artifacts:/").engine.dispose()
+            partial.replace(database)
+    return Store.sqlite_url(database)
+
+
+def explain(error: BaseException) -> str:
+    """The first cause of an error, in a line, and the likely mend."""
+    text = str(error)
+    while cause := error.__cause__ or error.__context__:
+        error = cause
+    reason = textwrap.shorten(redact(str(error) or text), 300).rstrip(".")
+    if "code 401" in text or "401 Client Error" in text:
+        return "it refuses the login. Check MLFLOW_TRACKING_USERNAME and MLFLOW_TRACKING_PASSWORD."
+    if "CERTIFICATE_VERIFY_FAILED" in text:
+        return f"{reason}. Set MLFLOW_TRACKING_SERVER_CERT_PATH to the server's certificate."
+    if is_server() and isinstance(error, OSError):
+        return f"{reason}. Check MLFLOW_TRACKING_URI, and that the server is running."
+    return f"{reason}."

@@ -1,0 +1,60 @@
+"""Reading a stored file: from the workspace, or else once from MLflow. Either way it is checked."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tracker.chains import files, mirror
+from tracker.chains.connection import connect, describe
+from tracker.chains.entries import Stored, files_of, title_of
+from tracker.errors import TrackerError
+from tracker.store.records import Artifact, RunRecord
+from tracker.workspace import Workspace
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from runners.chain import Chain
+
+
+def load_chain(workspace: Workspace, run: RunRecord) -> Chain:
+    from tracker.chains import netcdf
+
+    return netcdf.from_bytes(load_artifact(workspace, run, files.CHAIN))
+
+
+def load_data(workspace: Workspace, run: RunRecord) -> DataFrame | None:
+    """The table that the run's model was built on; None if its problem has no data."""
+    from tracker.datasets import dataset
+
+    if files.DATA not in files_of(workspace.store, run):
+        return None
+    return dataset.from_bytes(load_artifact(workspace, run, files.DATA))
+
+
+def load_artifact(workspace: Workspace, record: Stored, name: str) -> bytes:
+    artifact = files_of(workspace.store, record).get(name)
+    if artifact is None:
+        raise TrackerError(f"There is no {name} for {title_of(record)}. Did it finish?")
+    if not files.path_of(workspace, artifact).is_file():
+        files.keep(workspace, {name: _download(workspace, record, artifact)})
+    return files.read(workspace, artifact)
+
+
+def _download(workspace: Workspace, record: Stored, artifact: Artifact) -> bytes:
+    with connect(workspace) as client:
+        run = mirror.find(client, record)
+        content = mirror.download(client, run, artifact) if run else None
+    what = f"The {artifact.name} of {title_of(record)}"
+    if content is None:
+        raise TrackerError(
+            f"{what} is neither in this workspace nor in {describe(workspace)}. Check that "
+            f"MLFLOW_TRACKING_URI names the team's server, and that {record.user} has run "
+            "`tracker sync` with it."
+        )
+    if fault := files.fault(artifact, content):
+        raise TrackerError(
+            f"{what} is damaged in {describe(workspace)}: it is {fault}. {record.user}, or "
+            "anyone with a good copy, can restore it with `tracker verify --repair`."
+        )
+    return content

@@ -1,0 +1,140 @@
+"""Writing a record to MLflow, finding it there, and reading its files back."""
+
+from __future__ import annotations
+
+import json
+import tempfile
+from datetime import datetime
+from itertools import zip_longest
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tracker.chains import files
+from tracker.chains.connection import artifact_root, is_server
+from tracker.chains.entries import Entry, Stored, entry_of, files_of
+from tracker.errors import TrackerError
+from tracker.store.records import Artifact
+from tracker.workspace import Workspace
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+    from mlflow.entities import Run
+
+_UID = "tracker.uid"
+_MOST_EXPERIMENTS = 30_000
+_BATCH = 50  # One request takes 100 params and tags together.
+
+
+def find(client: MlflowClient, record: Stored) -> Run | None:
+    """The record's MLflow run, even a deleted or half-written one.
+
+    It is found by a tag, as the id in SQL is of whichever MLflow took the record last.
+    """
+    from mlflow.entities import ViewType
+
+    if not record.uid.isalnum():
+        raise TrackerError(f"{record.uid!r} is not an identifier that the tracker makes.")
+    experiments = client.search_experiments(ViewType.ALL, _MOST_EXPERIMENTS)
+    found = client.search_runs(
+        [experiment.experiment_id for experiment in experiments],
+        f"tags.`{_UID}` = '{record.uid}'",
+        ViewType.ALL,
+        max_results=1,
+    )
+    return found[0] if found else None
+
+
+def is_complete(run: Run | None) -> bool:
+    return run is not None and (run.info.status, run.info.lifecycle_stage) == ("FINISHED", "active")
+
+
+def write(client: MlflowClient, workspace: Workspace, record: Stored) -> str:
+    """Makes or completes the record's MLflow run, and gives its id. To repeat it is harmless."""
+    artifacts = files_of(workspace.store, record).values()
+    for artifact in artifacts:
+        files.read(workspace, artifact)  # A damaged file must not spread.
+    entry = entry_of(workspace.store, record)
+    run = _open_run(client, workspace, record, entry)
+    run_id: str = run.info.run_id
+    _log_entry(client, run_id, entry)
+    for artifact in artifacts:
+        upload(client, workspace, run_id, artifact)
+    client.set_terminated(run_id, "FINISHED", _milliseconds(entry.finished_at))
+    return run_id
+
+
+def update_tags(client: MlflowClient, run: Run, entry: Entry) -> None:
+    """Copies over what people have changed since: tags, notes and retraction."""
+    for key, value in entry.tags.items():
+        if run.data.tags.get(key, "") != value:
+            client.set_tag(run.info.run_id, key, value)
+
+
+def upload(client: MlflowClient, workspace: Workspace, run_id: str, artifact: Artifact) -> None:
+    client.log_artifact(run_id, str(files.path_of(workspace, artifact)))
+
+
+def download(client: MlflowClient, run: Run, artifact: Artifact) -> bytes | None:
+    """MLflow's copy of a file, unchecked; None if it has none."""
+    if artifact.name not in [file.path for file in client.list_artifacts(run.info.run_id)]:
+        return None
+    with tempfile.TemporaryDirectory() as folder:
+        return Path(client.download_artifacts(run.info.run_id, artifact.name, folder)).read_bytes()
+
+
+def experiment_id(client: MlflowClient, study: str) -> str | None:
+    """It is looked up every time, as MLflow reuses the id of an experiment that was purged."""
+    experiment = client.get_experiment_by_name(study)
+    return experiment.experiment_id if experiment else None
+
+
+def _open_run(client: MlflowClient, workspace: Workspace, record: Stored, entry: Entry) -> Run:
+    run = find(client, record)
+    experiment = run.info.experiment_id if run else _ensure_experiment(client, workspace, record)
+    if client.get_experiment(experiment).lifecycle_stage == "deleted":
+        client.restore_experiment(experiment)  # While it is in the bin, its name is not free.
+    if run is None:
+        tags = {_UID: record.uid, "mlflow.user": record.user}
+        return client.create_run(experiment, _milliseconds(entry.started_at), tags, entry.name)
+    if run.info.lifecycle_stage == "deleted":
+        client.restore_run(run.info.run_id)
+    return run
+
+
+def _ensure_experiment(client: MlflowClient, workspace: Workspace, record: Stored) -> str:
+    from mlflow import MlflowException
+
+    if existing := experiment_id(client, record.study):
+        return existing
+    location = None if is_server() else artifact_root(workspace)
+    kind = {"mlflow.experimentKind": "custom_model_development"}  # Or it opens on a GenAI page.
+    try:
+        return client.create_experiment(record.study, location, kind)
+    except MlflowException:
+        if made_by_a_teammate := experiment_id(client, record.study):
+            return made_by_a_teammate
+        raise
+
+
+def _log_entry(client: MlflowClient, run_id: str, entry: Entry) -> None:
+    from mlflow.entities import Dataset, DatasetInput, Metric, Param, RunTag
+
+    logged = client.get_run(run_id).data.params  # MLflow refuses to change a param.
+    moment = _milliseconds(entry.finished_at)
+    metrics = [Metric(key, value, moment, 0) for key, value in entry.metrics.items()]
+    params = [Param(key, value) for key, value in entry.params.items() if key not in logged]
+    tags = [RunTag(key, value) for key, value in entry.tags.items() if value]
+    for batch in zip_longest(*map(_batches, (metrics, params, tags)), fillvalue=()):
+        client.log_batch(run_id, *batch, synchronous=True)
+    if entry.dataset:
+        name, identity = entry.dataset
+        dataset = Dataset(name[:500], identity[:16], "local", json.dumps({"uri": files.DATA}))
+        client.log_inputs(run_id, [DatasetInput(dataset)])
+
+
+def _batches(items: Any) -> list[Any]:
+    return [items[start : start + _BATCH] for start in range(0, len(items), _BATCH)]
+
+
+def _milliseconds(moment: datetime) -> int:
+    return round(moment.timestamp() * 1000)
