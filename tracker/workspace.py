@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from tracker.errors import TrackerError
 from tracker.store.database import Store
-from tracker.store.versions import create_schema, require_current
+from tracker.store.versions import Upgrade, create_schema, require_current, upgrade
 
 FOLDER = ".tracker"
 
@@ -62,6 +62,12 @@ class Workspace:
             self.make_home()
             create_schema(store)
         return self
+
+    def upgrade(self) -> Upgrade:
+        """Like `create`, but also brings an older database up to date."""
+        with Store(self.database_url) as store:
+            self.make_home()
+            return upgrade(store)
 
     def make_home(self) -> None:
         try:

@@ -36,7 +36,7 @@ def add_note(store: Store, run: RunRecord, author: str, text: str) -> None:
 
 def retract(store: Store, run: RunRecord, reason: str = "") -> None:
     """Hides a finished run from tables. It stays in history."""
-    if run.finished_at is None or run.status == "failed":
+    if run.finished_at is None:
         raise TrackerError(f"Run {run.id} is {run.status}: only a finished run can be retracted.")
     with store.write() as connection:
         connection.execute(

@@ -43,13 +43,19 @@ def details_of(store: Store, run_ids: Collection[int]) -> dict[int, RunDetails]:
     }
 
 
-def rows_by(connection: sa.Connection, parent: sa.Column[Any], ids: Collection[int]) -> Rows:
+def rows_by(
+    connection: sa.Connection,
+    parent: sa.Column[Any],
+    ids: Collection[int],
+    query: sa.Select[Any] | None = None,
+) -> Rows:
     """The rows of `parent`'s table that belong to each of `ids`, in the order written."""
     found: Rows = defaultdict(list)
     wanted, table = sorted(set(ids)), parent.table
+    query = (sa.select(table) if query is None else query).order_by(table.c.id)
     for start in range(0, len(wanted), _BATCH):
-        query = sa.select(table).where(parent.in_(wanted[start : start + _BATCH]))
-        for row in connection.execute(query.order_by(table.c.id)).mappings():
+        batch = query.where(parent.in_(wanted[start : start + _BATCH]))
+        for row in connection.execute(batch).mappings():
             found[row[parent.name]].append(row)
     return found
 

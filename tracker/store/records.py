@@ -119,6 +119,38 @@ class RunRecord:
 
 
 @dataclass(frozen=True)
+class WantedRun:
+    """A run that a study asks for, under the study's own names for its dataset and prior."""
+
+    configuration_id: int
+    key: str
+    seed: int
+    settings: dict[str, Any]
+    sampler_version: str
+    study_id: int
+    role: str
+    dataset: str
+    prior: str
+
+
+@dataclass(frozen=True)
+class Findings:
+    """A `Result` less its chain, with where and in what time it was computed."""
+
+    log_z: float
+    log_z_error: float
+    trusted: bool
+    likelihood_calls: int
+    estimates: dict[str, Estimate]
+    diagnostics: list[Diagnostic]
+    criteria: dict[str, float]
+    summaries: list[ParameterSummary]
+    seconds: float
+    host: str
+    versions: dict[str, str]
+
+
+@dataclass(frozen=True)
 class Artifact:
     """A file of a run or an analysis."""
 

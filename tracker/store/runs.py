@@ -14,7 +14,7 @@ from tracker.store.records import STATUSES, RunRecord, StudyRecord, from_row
 from tracker.store.schema import cells, configurations, datasets, runs, studies, study_runs, tags
 
 LOST = (runs.c.status == "running") & (runs.c.lease_expires < Clock())
-_STATUS = sa.case(
+STATUS = sa.case(
     (runs.c.retracted_at.is_not(None), "retracted"), (LOST, "lost"), else_=runs.c.status
 )
 _STORED_AS = {"lost": "running", "retracted": "finished"}
@@ -81,7 +81,7 @@ def _select(study_ids: Collection[int] | None) -> sa.Select[Any]:
     repeats = [earlier.c.run_id == study_runs.c.run_id, earlier.c.id < study_runs.c.id]
     query = sa.select(
         *(column for column in runs.c if column.name != "status"),
-        _STATUS.label("status"),
+        STATUS.label("status"),
         runs.c.author.label("user"),
         study_runs.c["study_id", "role", "dataset", "prior"],
         studies.c.name.label("study"),
@@ -116,7 +116,7 @@ def _conditions(where: RunFilter) -> Iterator[sa.ColumnElement[bool]]:
         if where.status not in STATUSES:
             raise unknown("status", where.status, STATUSES)
         yield runs.c.status == _STORED_AS.get(where.status, where.status)  # This one is indexed.
-        yield where.status == _STATUS
+        yield where.status == STATUS
     if where.ids is not None:
         yield runs.c.id.in_(where.ids)
     if where.tag is not None:

@@ -26,6 +26,10 @@ MIGRATIONS = next(
 _MIGRATION_LOCK = 0x7472_6163_6B65_72
 
 
+class NoHistory(TrackerError):
+    """The database is missing or empty."""
+
+
 @dataclass(frozen=True)
 class Upgrade:
     """`before` is None where the database was empty."""
@@ -39,7 +43,7 @@ class Upgrade:
 def require_current(store: Store) -> None:
     version = _version(store)
     if version is None:
-        raise TrackerError(
+        raise NoHistory(
             f"The database {store.name} holds no history yet. Start one with `tracker run STUDY`, "
             "or create its tables with `tracker db upgrade`."
         )

@@ -1,0 +1,87 @@
+"""Workers on a Dask cluster. They get all that they need in a task, and write nothing."""
+
+import logging
+import queue
+import uuid
+from typing import Any
+
+from tracker.errors import TrackerError
+from tracker.execution.step import Died, Reply, Task, step
+from tracker.passwords import redact
+
+try:
+    import distributed
+except ImportError:
+    raise TrackerError("--scheduler needs an extra: pip install 'evidence-tracker[dask]'") from None
+
+logger = logging.getLogger(__name__)
+
+# Queued tasks keep workers busy while results travel, and make an adaptive cluster grow.
+_QUEUED = 2
+
+
+class Cluster:
+    def __init__(self, address: str, jobs: int | None) -> None:
+        self.address, self.jobs = redact(address), jobs
+        try:
+            self.client = distributed.Client(address, timeout=10, set_as_default=False)
+        except (OSError, ValueError, TypeError) as error:
+            raise TrackerError(
+                f"Cannot reach a Dask scheduler at {self.address}: {redact(str(error))}. Give the "
+                "address that `dask scheduler` prints, such as tcp://127.0.0.1:8786."
+            ) from None
+        self.tasks: dict[Any, Task] = {}
+        self.done: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        if not self._workers():
+            logger.warning(
+                "The scheduler at %s has no workers yet. Runs wait for one.", self.address
+            )
+
+    def slots(self) -> int:
+        return self.jobs or self._workers() + _QUEUED
+
+    def submit(self, task: Task) -> None:
+        self._require_scheduler()
+        future = self.client.submit(step, task, key=f"run-{task.run_id}-{uuid.uuid4().hex}")
+        self.tasks[future] = task
+        future.add_done_callback(self.done.put)
+
+    def collect(self, timeout: float) -> tuple[Task, Reply] | None:
+        try:
+            future = self.done.get(timeout=timeout)
+        except queue.Empty:
+            return None
+        try:
+            # The wait is for a worker that dies with the reply unread: Dask computes it again.
+            reply = future.result()
+        except distributed.KilledWorker:
+            reply = Died("Dask gave up on it")
+        except Exception as error:  # `step` raises nothing, so the cluster is at fault.
+            self._require_scheduler()
+            raise TrackerError(
+                f"The cluster at {self.address} cannot run a task: {redact(repr(error))}. "
+                "Its scheduler and workers need the same Python and evidence-tracker as you."
+            ) from None
+        finally:
+            future.release()
+        return self.tasks.pop(future), reply
+
+    def close(self) -> None:
+        self.client.close()
+
+    def _workers(self) -> int:
+        self._require_scheduler()
+        try:
+            return len(self.client.nthreads())
+        except OSError:
+            raise self._lost() from None
+
+    def _require_scheduler(self) -> None:
+        if self.client.status != "running":
+            raise self._lost()
+
+    def _lost(self) -> TrackerError:
+        return TrackerError(
+            f"Lost the Dask scheduler at {self.address}. Finished runs are kept: once it is back, "
+            "the same command finishes the rest."
+        )

@@ -1,0 +1,37 @@
+"""What running a study would do."""
+
+import pandas as pd
+
+from tracker.execution.orders import known_configurations
+from tracker.store.membership import existing_runs
+from tracker.store.versions import NoHistory
+from tracker.studies import Study, plan
+from tracker.workspace import Workspace
+
+_ACTIONS = {"finished": "reuse", "retracted": "skip", "running": "wait"}
+
+
+def preview_study(study: Study, workspace: Workspace | None = None) -> pd.DataFrame:
+    """A row for each of the study's runs. Nothing is computed, created or stored.
+
+    `action` is run, reuse, wait (for another process) or skip (it is retracted). `id` and
+    `status` are those of the stored run, if there is one.
+    """
+    specifications = plan(study).specifications
+    try:
+        store = (workspace or Workspace.locate()).store
+        known = known_configurations(store, specifications, create=False)
+        stored = existing_runs(store, known.values())
+    except NoHistory:
+        known, stored = {}, {}
+
+    rows, seen = [], set()
+    for each in specifications:
+        key = each.key
+        run_id, status = stored.get((known.get(each.configuration_key, 0), key), (None, "new"))
+        action = _ACTIONS.get(status, "reuse" if key in seen else "run")
+        seen.add(key)
+        names = each.dataset.name, each.hypothesis, each.error_model, each.prior
+        rows.append((*names, each.seed, action, status, run_id))
+    columns = ["dataset", "hypothesis", "error_model", "prior", "seed", "action", "status", "id"]
+    return pd.DataFrame(rows, columns=columns).astype({"id": "Int64"})

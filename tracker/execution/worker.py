@@ -1,0 +1,43 @@
+"""The program that a pool's worker runs: tasks in on stdin, replies out on stdout."""
+
+import gc
+import os
+import pickle
+import queue
+import sys
+import threading
+from typing import BinaryIO
+
+
+def main() -> None:
+    # Move the pipes out of the way of a model that prints or reads.
+    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(incoming, tasks), daemon=True).start()
+
+    from tracker.execution.step import step
+
+    gc.freeze()  # The collector need not keep going through the libraries.
+    while True:
+        reply = step(pickle.loads(tasks.get()))
+        try:
+            pickle.dump(reply, outgoing)
+            outgoing.flush()
+        except BrokenPipeError:
+            os._exit(0)
+
+
+def _listen(incoming: BinaryIO, tasks: queue.SimpleQueue[bytes]) -> None:
+    """However the driver ends, its pipe closes, and the worker ends too, even in mid-task."""
+    try:
+        while True:
+            tasks.put(pickle.load(incoming))
+    finally:
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

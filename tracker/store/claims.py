@@ -1,0 +1,145 @@
+"""Claims on runs, so that drivers that share a database compute each run once.
+
+A claim is a lease that its driver keeps renewing. Once it lapses the run is lost, and any driver
+may take it. Every function here is safe to repeat, as a commit's reply can be lost on the way.
+"""
+
+import socket
+import uuid
+from dataclasses import dataclass, field
+from typing import Any
+
+import sqlalchemy as sa
+
+from tracker.store import schema
+from tracker.store.columns import Clock, now
+from tracker.store.database import Store
+from tracker.store.membership import link
+from tracker.store.records import Artifact, Findings, WantedRun
+from tracker.store.runs import LOST, STATUS
+from tracker.store.schema import runs
+
+
+@dataclass(frozen=True)
+class Claimant:
+    """One driver. `lease` is in seconds."""
+
+    user: str
+    workspace: str
+    lease: float = 30.0
+    token: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """The answer to a claim. `seconds` is the work done up to the run's last checkpoint."""
+
+    granted: bool
+    run_id: int
+    uid: str
+    status: str
+    seconds: float
+
+
+def claim(store: Store, wanted: WantedRun, claimant: Claimant) -> Claim:
+    """Takes a run that is new, failed, interrupted or lost. Either way, the study gains it."""
+    which = (runs.c.configuration_id == wanted.configuration_id) & (runs.c.key == wanted.key)
+    look = sa.select(runs.c["id", "uid", "driver", "seconds"], STATUS.label("status")).where(which)
+    held = _signature(claimant) | {
+        "status": "running",
+        "driver": claimant.token,
+        "lease_expires": Clock() + claimant.lease,
+        "host": socket.gethostname(),
+        "started_at": now(),
+        "error": "",
+    }
+    with store.write() as connection:
+        # Look first: on PostgreSQL even an insert that does nothing uses up a run number.
+        if connection.execute(look).first() is None:
+            insert = store.insert(runs).values(_new_row(wanted) | held)
+            connection.execute(insert.on_conflict_do_nothing())
+        else:
+            free = runs.c.status.in_(["failed", "interrupted"]) | LOST
+            retake = sa.update(runs).where(which, free)
+            connection.execute(retake.values(attempts=runs.c.attempts + 1, **held))
+        row = connection.execute(look).one()
+        link(store, connection, {row.id: wanted})
+    return Claim(row.driver == claimant.token, row.id, row.uid, row.status, row.seconds or 0.0)
+
+
+def renew(store: Store, claimant: Claimant) -> None:
+    _update(store, _held_by(claimant.token), lease_expires=Clock() + claimant.lease)
+
+
+def expire(store: Store, token: str) -> None:
+    """Ends the leases of a driver that is known to be dead."""
+    _update(store, _held_by(token), lease_expires=0.0)
+
+
+def release(store: Store, claimant: Claimant) -> None:
+    """Gives up every unfinished run."""
+    _update(store, _held_by(claimant.token), status="interrupted", driver=None)
+
+
+def report_progress(
+    store: Store, run_id: int, claimant: Claimant, seconds: float, likelihood_calls: int
+) -> bool:
+    """False if another driver has taken the run."""
+    mine = _held_by(claimant.token) & (runs.c.id == run_id)
+    return _update(store, mine, seconds=seconds, likelihood_calls=likelihood_calls)
+
+
+def fail(store: Store, run_id: int, claimant: Claimant, error: str) -> None:
+    mine = _held_by(claimant.token) & (runs.c.id == run_id)
+    _update(store, mine, status="failed", driver=None, error=error)
+
+
+def finish(
+    store: Store, run_id: int, claimant: Claimant, findings: Findings, files: list[Artifact]
+) -> bool:
+    """Stores a result whose `files` are safe on disk. False if the run was already finished.
+
+    The first result to arrive stands, even from a driver whose lease has lapsed.
+    """
+    values = {name: value for name, value in vars(findings).items() if name in runs.c}
+    values |= _signature(claimant)
+    values |= {"status": "finished", "finished_at": now(), "driver": None, "error": ""}
+    details = {
+        schema.estimates: [{"method": name, **vars(e)} for name, e in findings.estimates.items()],
+        schema.diagnostics: [vars(diagnostic) for diagnostic in findings.diagnostics],
+        schema.criteria: [{"name": k, "value": v} for k, v in findings.criteria.items()],
+        schema.parameter_summaries: [vars(summary) for summary in findings.summaries],
+        schema.artifacts: [vars(file) for file in files],
+    }
+    unfinished = sa.update(runs).where(runs.c.id == run_id, runs.c.status != "finished")
+    with store.write() as connection:
+        if not connection.execute(unfinished.values(values)).rowcount:
+            return False
+        for table, rows in details.items():
+            if rows:
+                connection.execute(sa.insert(table), [row | {"run_id": run_id} for row in rows])
+    return True
+
+
+def _new_row(wanted: WantedRun) -> dict[str, Any]:
+    return {name: value for name, value in vars(wanted).items() if name in runs.c} | {
+        "uid": uuid.uuid4().hex,
+        "attempts": 1,
+        "versions": {},
+        "trusted": False,
+        "delivered": False,
+        "retraction": "",
+    }
+
+
+def _signature(claimant: Claimant) -> dict[str, Any]:
+    return {"author": claimant.user, "workspace": claimant.workspace}
+
+
+def _held_by(token: str) -> sa.ColumnElement[bool]:
+    return (runs.c.status == "running") & (runs.c.driver == token)
+
+
+def _update(store: Store, which: sa.ColumnElement[bool], **values: Any) -> bool:
+    with store.write() as connection:
+        return connection.execute(sa.update(runs).where(which).values(values)).rowcount > 0
