@@ -1,6 +1,7 @@
 """From the text of cells to typed columns."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,6 +15,11 @@ MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", 
 _NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?)", re.I | re.ASCII)
 _INTEGER = re.compile(r"(?!-0+$)[+-]?\d{1,18}")  # A declination of -00 must stay a float.
 _SPELLING = str.maketrans({"−": "-", "d": "e", "D": "e"})  # typeset minus, Fortran exponent
+
+
+def tidy(text: str) -> str:
+    """Text without the differences that cannot be seen: no-break spaces and split accents."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\u202f", " ")
 
 
 def as_number(cell: str, layout: Layout) -> str | None:

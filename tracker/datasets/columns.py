@@ -28,12 +28,17 @@ def find(names: Iterable[str], name: str, file: object) -> str:
             f'as in columns = {{ {name} = "{matches[0]}" }}.'
         )
     if not matches:
-        raise TrackerError(
-            f"{file}: {unknown('column', name, names)} Give the file's own name for it under "
-            f'[dataset], as in columns = {{ {name} = "…" }}; if those are not the file\'s '
-            "columns, set `header` or `separator`."
-        )
+        raise TrackerError(f"{file}: {missing(names, name)}")
     return matches[0]
+
+
+def missing(names: Iterable[str], name: str) -> str:
+    """What to tell a user whose file has no column `name`."""
+    return (
+        f"{unknown('column', name, names)} Give the file's own name for it under [dataset], as in "
+        f'columns = {{ {name} = "…" }}; if those are not the file\'s columns, set `header` or '
+        "`separator`."
+    )
 
 
 def column(table: pd.DataFrame, name: str) -> pd.Series:
@@ -86,10 +91,10 @@ def _parse(table: pd.DataFrame, name: str) -> list[float]:
     parsed = ["nan" if cell.casefold() in MISSING else as_number(cell, layout) for cell in cells]
     if None in parsed:
         cell, mend = cells[parsed.index(None)], "Mend it, or list the row in `skip`"
-        if looks_numeric(cell) and re.search(r"[,' ]", cell):
-            mend = 'For a decimal comma set decimal = ",", and for grouped digits `thousands`'
-        elif looks_numeric(cell) and layout.decimal == ",":
+        if looks_numeric(cell) and "." in cell and layout.decimal == ",":
             mend = 'The decimal mark is set to ",". If points group digits, set thousands = "."'
+        elif looks_numeric(cell) and re.search(r"[,' ]", cell):
+            mend = 'For a decimal comma set decimal = ",", and for grouped digits `thousands`'
         ok = [number is not None for number in parsed]
         require(table, name, ok, f"is not a number. {mend} under [dataset]")
     return [float(number or "nan") for number in parsed]

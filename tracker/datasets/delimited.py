@@ -1,11 +1,13 @@
 """Delimited text, as rows of cells."""
 
 import csv
+import io
 import re
 from pathlib import Path
 from statistics import mode
 
 from tracker import limits
+from tracker.datasets.cells import tidy
 from tracker.datasets.grid import Row
 from tracker.datasets.layout import Layout
 from tracker.errors import TrackerError
@@ -42,7 +44,7 @@ def _read_lines(path: Path, encoding: str) -> list[str]:
             "its usual ending: .fits, .parquet or .xlsx."
         )
     limits.require_rows(text.count("\n") - 1, path)
-    return text.removeprefix("\ufeff").split("\n")
+    return io.StringIO(tidy(text.removeprefix("\ufeff"))).readlines()
 
 
 def _plain_comment(line: str, mark: str) -> str:
@@ -60,11 +62,11 @@ def _sniff(lines: list[str], layout: Layout) -> str:
     sniffer = csv.Sniffer()
     commas_in_numbers = "," in (layout.decimal, layout.thousands)
     sniffer.preferred = list("\t;| ," if commas_in_numbers else "\t;,| ")
-    filled = [line for line in lines[-1000:] if line.strip(" \t,;") and line[0] != layout.comment]
+    filled = [line for line in lines[-1000:] if line.strip(" \t,;\n") and line[0] != layout.comment]
     votes = []
     for line in filled[len(filled) // 2 :][::-1][:25]:
         try:
-            unquoted = re.sub(r'"[^"]*"|["\']', "x", line.strip(" ")[:2000])
+            unquoted = re.sub(r'"[^"]*"|["\']', "x", line.strip(" \n")[:2000])
             votes.append(sniffer.sniff(unquoted, "".join(sniffer.preferred)).delimiter)
         except csv.Error:
             votes.append("\t")  # a single column

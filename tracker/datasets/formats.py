@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tracker import limits
+from tracker.datasets.cells import tidy
 from tracker.datasets.grid import Row
 from tracker.datasets.layout import Layout
 from tracker.errors import TrackerError, unknown
@@ -78,4 +79,4 @@ def spelled(value: Any, layout: Layout) -> str:
         return str(value).replace(".", layout.decimal)
     if isinstance(value, datetime.datetime):
         return value.isoformat(sep=" ").removesuffix(" 00:00:00")
-    return (value.decode() if isinstance(value, bytes) else str(value)).strip()
+    return tidy(value.decode() if isinstance(value, bytes) else str(value)).strip()

@@ -1,6 +1,7 @@
 """From rows of cells, as in a text file or a spreadsheet, to named columns."""
 
 import logging
+import re
 from pathlib import Path
 from statistics import mode
 from typing import NamedTuple
@@ -60,6 +61,7 @@ def split_header(rows: list[Row], layout: Layout, path: Path) -> tuple[list[str]
                 f"columns ({', '.join(names):.200}). Mend the row, leave it out with "
                 f"skip = [{row.number}], or {_SEPARATOR_MEND}."
             )
+    _refuse_totals(data, path)
     hidden = [row for row in comments if row.number > header.number and row.numeric]
     if hidden := [row for row in hidden if row.width == len(names)]:
         log.warning(
@@ -81,8 +83,8 @@ def _find_header(plain: list[Row], comments: list[Row], path: Path) -> Row:
     start = next(row.number for row in plain if row.numeric >= numeric)
 
     for rows in (plain, comments):
-        above = [row for row in rows if row.number < start]
-        found = [row for row in above if narrowest <= row.width <= widest and _are_names(row)]
+        above = [row for row in rows if row.number < start and narrowest <= row.width <= widest]
+        found = [row for row in above if len(row.cells) > max(numeric) and _are_names(row, numeric)]
         if len(found) > 1 and rows is plain:
             log.warning(
                 f"{path}: row {found[-1].number} was taken as the header, and row "
@@ -97,6 +99,19 @@ def _find_header(plain: list[Row], comments: list[Row], path: Path) -> Row:
     )
 
 
-def _are_names(row: Row) -> bool:
-    words = (cell for cell in row.cells if cell.casefold() not in MISSING)
-    return not row.numeric and any(letter.isalpha() for word in words for letter in word)
+def _are_names(row: Row, numeric: set[int]) -> bool:
+    """Whether the row can name the `numeric` columns. The first may be an unnamed index."""
+    names = [row.cells[index] for index in numeric if index or row.cells[0]]
+    if row.numeric or any(name.casefold() in MISSING or name[0] in "([" for name in names):
+        return False
+    return any(letter.isalpha() for cell in row.cells for letter in cell)
+
+
+def _refuse_totals(data: list[Row], path: Path) -> None:
+    for index, cell in enumerate(data[-1].cells if len(data) > 2 else ()):
+        is_total = re.fullmatch(r"((grand )?totals?|sum|mean|average):?", cell, re.IGNORECASE)
+        if is_total and not any(row.cells[index : index + 1] == [cell] for row in data[:-1]):
+            raise TrackerError(
+                f"{path}, row {data[-1].number} ('{cell}') seems to sum up the rows above. Leave "
+                f"it out with skip = [{data[-1].number}] under [dataset]; if it is data, rename it."
+            )

@@ -17,6 +17,7 @@ class Layout(BaseModel):
         names: the columns' names, for a file with no header.
         skip: rows to leave out, such as one of units.
         ragged: rows may lack cells at their end, which then count as missing.
+        allow_missing: a user's own model gets missing values as NaN, where they would be refused.
         text: columns that stay text though they look like numbers.
         comment: what a comment line starts with; "" for no comments.
     """
@@ -32,6 +33,7 @@ class Layout(BaseModel):
     names: list[str] | None = None
     skip: frozenset[PositiveInt] = frozenset()
     ragged: bool = False
+    allow_missing: bool = False
     text: list[str] = []
     comment: str = "#"
     sheet: str | None = None
