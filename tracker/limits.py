@@ -6,6 +6,7 @@ TABLE_MEGABYTES = 200
 TABLE_ROWS = 1_000_000
 STUDY_KILOBYTES = 1000
 STUDY_RUNS = 10_000
+ARCHIVE_MEMBER_MEGABYTES = 2000
 
 
 def require_within(size: float, limit: int, subject: str, unit: str, mend: str) -> None:

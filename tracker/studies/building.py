@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from runners import Model, ModelError
+from tracker.datasets import columns
 from tracker.datasets.dataset import used_columns
 from tracker.errors import TrackerError
 from tracker.problem import Problem
-from tracker.studies.names import ModelName
 from tracker.studies.recording import Recording
 from tracker.studies.source import describe
 
@@ -30,20 +30,18 @@ def build_model(
     prior = (
         hyperparameters if isinstance(hyperparameters, Recording) else Recording(hyperparameters)
     )
-    name = ModelName(hypothesis, error_model)
     try:
         # A copy, so that a model that alters its table alters no other's.
         model = problem.build(None if data is None else data.copy(), hypothesis, error_model, prior)
     except (ModelError, TrackerError):
         raise
     except (Exception, SystemExit) as error:
-        hint = " The study has no [dataset], so `data` is None." if data is None else ""
-        hint = hint if "NoneType" in str(error) else ""
-        raise ModelError(f"Building '{name}' raised {describe(error)}.{hint}") from error
+        hint = _hint(error, data, prior, (hypothesis, error_model))
+        raise ModelError(f"Building the model raised {describe(error)}.{hint}") from error
     if not isinstance(model, Model):
         raise ModelError(
-            f"The problem's function returned {type(model).__name__} for '{name}'. It must return "
-            "a runners.Model: check that it knows this name."
+            f"The problem's function returned {type(model).__name__}, not a runners.Model. "
+            "Check that it returns one for this hypothesis and error model."
         )
     if model.observed is None and data is not None:
         observations = model.observations or len(data)
@@ -51,10 +49,26 @@ def build_model(
     return model, prior.used
 
 
+def _hint(
+    error: BaseException, data: pd.DataFrame | None, prior: Recording, names: tuple[str, str]
+) -> str:
+    """The mend for the commonest slips, which Python reports without their context."""
+    if data is None and "NoneType" in str(error):
+        return " The study has no [dataset], so `data` is None."
+    key = error.args[0] if isinstance(error, KeyError) and error.args else None
+    if not isinstance(key, str) or key in names:
+        return ""
+    if key in prior.used:
+        return f' Set {key} under [priors.default], or give a default: prior.get("{key}", 1.0).'
+    if data is None or key in data:
+        return ""
+    return f" If that is a column: {columns.missing(data.columns, key)}"
+
+
 def _whole_table(data: pd.DataFrame) -> np.ndarray:
     """The table as numbers; a text stands as its place in the sorted texts of its column."""
-    columns = [
+    numbers = [
         column if pd.api.types.is_numeric_dtype(column) else pd.factorize(column, sort=True)[0]
         for _, column in data[used_columns(data)].items()
     ]
-    return np.nan_to_num(np.array(columns, dtype=float).T, posinf=0, neginf=0)
+    return np.nan_to_num(np.array(numbers, dtype=float).T, posinf=0, neginf=0)

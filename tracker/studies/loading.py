@@ -10,7 +10,7 @@ from tracker.errors import TrackerError, unknown
 from tracker.problem import Problem
 from tracker.studies.recording import Recording
 from tracker.studies.source import describe
-from tracker.studies.study import DatasetEntry
+from tracker.studies.study import DATASET_KEYS, DatasetEntry
 
 _STUDY_KEYS = ("hypotheses", "error_models", "seeds", "problem")
 
@@ -38,7 +38,10 @@ def load_table(entry: DatasetEntry, problem: Problem) -> pd.DataFrame:
         if key in _STUDY_KEYS and key not in options.used:
             raise TrackerError(f"'{key}' stands under [dataset]. Move it above the first [table].")
         if key not in options.used:
-            raise unknown("key of [dataset]", key, ["name", "path", "label", *options.used])
+            raise unknown("key of [dataset]", key, [*DATASET_KEYS, *options.used])
     if not isinstance(table, pd.DataFrame):
         raise TrackerError(f"The loader of '{entry.label}' must return a pandas DataFrame.")
-    return table.rename(columns=str)
+    table = table.rename(columns=str)
+    stated = {"simulated": entry.simulated, "credit": entry.credit}
+    table.attrs.update({key: value for key, value in stated.items() if value})
+    return table

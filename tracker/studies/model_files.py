@@ -1,6 +1,5 @@
 """A user's model file and the local files that it imports, gathered without running them."""
 
-import ast
 import hashlib
 import sys
 from collections.abc import Iterator
@@ -43,8 +42,9 @@ class ModelFiles:
         }
         return digest(self.modules[self.entry].hash, imports)
 
-    def trees(self) -> list[ast.Module]:
-        return [syntax.parse(m.source, m.path) for m in self.modules.values() if m.source]
+    @property
+    def words(self) -> syntax.Words:
+        return syntax.words(syntax.parse(m.source or b"", m.path) for m in self.modules.values())
 
 
 def gather(path: Path) -> ModelFiles:

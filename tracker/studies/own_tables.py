@@ -3,46 +3,66 @@
 The model's source shows how it spells the columns, and which of them it may not need.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 
 import pandas as pd
 
+from runners import ModelError
 from tracker.datasets import columns
 from tracker.datasets.cells import MISSING, looks_numeric
-from tracker.studies import syntax
-from tracker.studies.model_files import ModelFiles
+from tracker.datasets.layout import Layout
+from tracker.errors import TrackerError
+from tracker.studies.specification import RunSpecification
+from tracker.studies.syntax import Words
+
+Configure = Callable[[pd.DataFrame], list[RunSpecification]]
 
 
-def respell(
-    table: pd.DataFrame, files: ModelFiles, keep: Iterable[str]
-) -> tuple[pd.DataFrame, list[str]]:
-    """The table with its columns in the model's letter case, and those that it never mentions.
+def configure_plain_table(
+    table: pd.DataFrame, layout: Layout, words: Words, names: Collection[str], configure: Configure
+) -> list[RunSpecification]:
+    """A study's configurations on `table`, whose spare columns are marked as unused.
 
-    Columns named in `keep` stay as they are.
+    A column is spare if the source never mentions it, and every model is the same without it.
+    Columns among `names`, such as the study's hypotheses, keep their spelling.
     """
-    trees = files.trees()
-    strings = set().union(*map(syntax.strings, trees))
-    attributes = set().union(*map(syntax.attributes, trees)) - set(dir(pd.DataFrame))
+    table = _respell(table, words, {*names, *layout.columns, *(layout.names or ())})
+    unnamed = [name for name in table.columns if name not in words.strings | words.attributes]
+    _check_values(table, table.columns.difference(unnamed, sort=False), layout)
+    if unnamed:
+        marked = table.copy()
+        marked.attrs["unused"] = unnamed
+        try:
+            without = [each.behaviour for each in configure(table.drop(columns=unnamed))]
+            configurations = configure(marked)
+        except (ModelError, TrackerError):
+            pass  # If a column was not the cause, the same error follows.
+        else:
+            if without == [each.behaviour for each in configurations]:
+                return configurations
+        _check_values(table, (name for name in unnamed if _is_numeric(table[name])), layout)
+    return configure(table)
+
+
+def _respell(table: pd.DataFrame, words: Words, keep: Collection[str]) -> pd.DataFrame:
+    """The table with its columns in the letter case that the model uses."""
     names = list(table.columns)
     for position, name in enumerate(names):
-        if name in keep or name in strings:
-            continue
-        for words in (strings, attributes):
-            spellings = [word for word in words if word.casefold() == name.casefold()]
+        for known in (keep, words.keys, words.strings, words.attributes - set(dir(table))):
+            spellings = [word for word in known if word.casefold() == name.casefold()]
             if len(spellings) == 1 and spellings[0] not in names:
                 names[position] = spellings[0]
             if spellings:
                 break
-    return table.set_axis(names, axis=1), [n for n in names if n not in strings | attributes]
+    return table.set_axis(names, axis=1)
 
 
-def check_values(
-    table: pd.DataFrame, names: Iterable[str], allow_missing: bool, text: Iterable[str]
-) -> None:
+def _check_values(table: pd.DataFrame, names: Iterable[str], layout: Layout) -> None:
     """Refuse gaps, which pandas' sums would pass over, and stray text among numbers."""
+    text = {name.casefold() for name in layout.text}
     for name in names:
         column = table[name]
-        if not allow_missing:
+        if not layout.allow_missing:
             columns.require(
                 table,
                 name,
@@ -50,8 +70,21 @@ def check_values(
                 "is missing. Fill it in; or under [dataset] list the row in `skip`, or set "
                 "allow_missing = true if the model deals with gaps",
             )
-        if pd.api.types.is_numeric_dtype(column) or name.casefold() in map(str.casefold, text):
-            continue
-        filled = column.dropna()[lambda cells: ~cells.str.casefold().isin(MISSING)]
-        if 2 * sum(map(looks_numeric, filled)) >= len(filled) > 0:
-            columns.numbers(table.loc[filled.index], name)
+        if (
+            pd.api.types.is_string_dtype(column)
+            and name.casefold() not in text
+            and _is_numeric(column)
+        ):
+            columns.numbers(table.loc[_filled(column).index], name)
+
+
+def _is_numeric(column: pd.Series) -> bool:
+    """Whether the column is meant to hold numbers, as half of its cells or more do."""
+    if pd.api.types.is_numeric_dtype(column):
+        return True
+    cells = _filled(column)
+    return 2 * sum(map(looks_numeric, cells)) >= len(cells) > 0
+
+
+def _filled(column: pd.Series) -> pd.Series:
+    return column[column.notna() & ~column.str.casefold().isin(MISSING)]

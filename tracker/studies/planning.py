@@ -1,23 +1,25 @@
 """From a study to its runs. Everything is checked here, before anything runs."""
 
 import itertools
-import logging
 from dataclasses import dataclass, fields, replace
+from functools import partial
 
 import pandas as pd
-from pydantic import ConfigDict, create_model
+from pydantic import create_model
 
 from runners import ModelError, Settings
 from tracker.datasets.dataset import Dataset
-from tracker.errors import TrackerError, unknown
+from tracker.datasets.layout import Layout
+from tracker.errors import TrackerError
 from tracker.hashing import digest
+from tracker.studies import mistakes
 from tracker.studies.loading import load_table
+from tracker.studies.names import ModelName
+from tracker.studies.own_tables import configure_plain_table
 from tracker.studies.source import ProblemSource, find_source
 from tracker.studies.specification import RunSpecification, specify
-from tracker.studies.study import DatasetEntry, Study
+from tracker.studies.study import Study
 from tracker.validation import validate
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -38,65 +40,61 @@ class Plan:
 def plan(study: Study) -> Plan:
     settings = _settings(study)
     source = find_source(study.problem, study.folder)
-    _check_names(study, source)
-    datasets, configurations = [], []
-    for entry in study.datasets or [None]:
-        found = _plan_dataset(study, source, settings, entry)
-        datasets.append(found[0].dataset)
-        configurations += found
-    _check_hyperparameters(study, configurations)
+    problem = source.load()
+    mistakes.check_declared_names(study, problem)
+    if problem.datasets and not study.datasets:
+        raise TrackerError(
+            f'{study.path.name} needs a [dataset] table, with path = "data.csv" or with '
+            f'name = "{next(iter(problem.datasets))}".'
+        )
+
+    groups = [] if study.datasets else [_configure(study, source, settings, "", None)]
+    for entry in study.datasets:
+        table = load_table(entry, problem)
+        configure = partial(_configure, study, source, settings, entry.label)
+        if source.files and entry.path and not problem.load:
+            layout, names = Layout.of(entry.options), study.hypotheses + study.error_models
+            groups.append(
+                configure_plain_table(table, layout, source.files.words, names, configure)
+            )
+        else:
+            groups.append(configure(table))
+
+    configurations = list(itertools.chain.from_iterable(groups))
+    mistakes.check_hyperparameters(study, configurations)
+    if source.files:
+        mistakes.check_distinct(study, configurations, source.files.words.strings)
     runs = [replace(each, seed=seed) for each in configurations for seed in study.seeds]
-    return Plan(study, source, datasets, runs)
+    return Plan(study, source, [group[0].dataset for group in groups], runs)
 
 
 def _settings(study: Study) -> Settings:
     declared: dict = {field.name: (field.type, field.default) for field in fields(Settings)}
-    schema = create_model("Sampler", __config__=ConfigDict(allow_inf_nan=False), **declared)
     try:
-        return Settings(**validate(schema, study.sampler, "sampler.").model_dump())
+        values = validate(create_model("Sampler", **declared), study.sampler, "sampler.")
+        return Settings(**values.model_dump())
     except (TrackerError, ModelError) as error:
         raise TrackerError(f"{study.path.name}: {error}") from error
 
 
-def _check_names(study: Study, source: ProblemSource) -> None:
-    problem = source.load()
-    if problem.error_models and study.error_models == [""]:
-        raise TrackerError(
-            f"{study.path.name} needs error models, as in "
-            f'error_models = ["{problem.error_models[0]}"].'
-        )
-    for kind, names, valid in (
-        ("hypothesis", study.hypotheses, problem.hypotheses),
-        ("error model", filter(None, study.error_models), problem.error_models),
-    ):
-        for name in names:
-            if valid is not None and name not in valid:
-                raise unknown(kind, name, valid)
-
-
-def _plan_dataset(
-    study: Study, source: ProblemSource, settings: Settings, entry: DatasetEntry | None
+def _configure(
+    study: Study, source: ProblemSource, settings: Settings, label: str, table: pd.DataFrame | None
 ) -> list[RunSpecification]:
-    def configure(table: pd.DataFrame | None) -> list[RunSpecification]:
-        dataset = Dataset.of(entry.label if entry else "", table)
-        return [
-            specify(source, dataset, hypothesis, error_model, prior, values, settings, 0)
-            for (prior, values), error_model, hypothesis in itertools.product(
-                study.priors.items(), study.error_models, study.hypotheses
+    """Each hypothesis × error model × prior on one dataset, at the study's first seed."""
+    dataset, configurations = Dataset.of(label, table), []
+    for prior, error_model, hypothesis in itertools.product(
+        study.priors, study.error_models, study.hypotheses
+    ):
+        values, seed = study.priors[prior], study.seeds[0]
+        try:
+            configurations.append(
+                specify(source, dataset, hypothesis, error_model, prior, values, settings, seed)
             )
-        ]
-
-    return configure(load_table(entry, source.load()) if entry else None)
-
-
-def _check_hyperparameters(study: Study, configurations: list[RunSpecification]) -> None:
-    for prior, values in study.priors.items():
-        read = {
-            name: None for c in configurations if c.prior == prior for name in c.hyperparameters
-        }
-        for name in values:
-            if name not in read:
-                raise TrackerError(
-                    f"[priors.{prior}]: {unknown('hyperparameter', name, read)} "
-                    "Those are all that this study's models read."
-                )
+        except ModelError as error:
+            name = ModelName(hypothesis, error_model, prior if len(study.priors) > 1 else None)
+            strings = source.files.words.strings if source.files else set()
+            hint = mistakes.misspelling(study, "hypothesis", hypothesis, strings)
+            hint = hint or mistakes.misspelling(study, "error_model", error_model, strings)
+            where = f" on {label}" if len(study.datasets) > 1 else ""
+            raise ModelError(f"Model '{name}'{where}: {error} {hint}".rstrip()) from error
+    return configurations

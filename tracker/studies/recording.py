@@ -6,26 +6,30 @@ is given but never asked for is a mistake, and one that a model never asks for c
 
 import copy
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
+
+from runners import ModelError
 
 
 class Recording(Mapping[str, Any]):
-    """A value of None counts as not given.
+    """A value of None counts as not given. Asking for a `withheld` name is an error.
 
     Attributes:
         used: each name asked for → the value that it got, or None if that is not plain JSON.
         changed: the part of `used` that is given, and differs from the reader's default.
     """
 
-    def __init__(self, given: Mapping[str, Any]) -> None:
+    def __init__(self, given: Mapping[str, Any], withheld: Collection[str] = ()) -> None:
+        self._withheld = withheld
         self._given = {name: value for name, value in given.items() if value is not None}
         self.used: dict[str, Any] = {}
         self.changed: dict[str, Any] = {}
 
     def get(self, name: str, default: Any = None) -> Any:
         plain = _plain(default)
-        if name in self._given and (plain is None or _plain(self._given[name]) != plain):
+        differs = name in self._given and (plain is None or _plain(self._given[name]) != plain)
+        if differs or name in self._withheld:
             return self[name]
         if name in self._given:
             self.used[name] = plain
@@ -34,6 +38,11 @@ class Recording(Mapping[str, Any]):
         return default
 
     def __getitem__(self, name: str) -> Any:
+        if name in self._withheld:
+            raise ModelError(
+                f"The hyperparameter {name} is read only at some parameter values, so the run's "
+                "identity misses it. Read it once, in the function that builds the model."
+            )
         if name not in self._given:
             self.used[name] = None  # Its absence matters, so no default may stand in for it.
             raise KeyError(name)

@@ -8,7 +8,7 @@ from uuid import uuid4
 from tracker.errors import TrackerError, unknown
 from tracker.hashing import digest
 from tracker.problem import Problem
-from tracker.studies.builtin import builtin_names, builtin_problem
+from tracker.studies.builtin import builtin_problem, builtin_problem_names
 from tracker.studies.importing import import_model
 from tracker.studies.model_files import ModelFiles, gather
 
@@ -52,13 +52,13 @@ class ProblemSource:
 
 def find_source(reference: str, folder: Path) -> ProblemSource:
     """The source of a study's `problem`; a file is taken from `folder`, and is not run."""
-    if reference in builtin_names():
+    if reference in builtin_problem_names():
         return ProblemSource(reference, _builtin_hash(reference, builtin_problem(reference)))
     file, colon, name = reference.rpartition(":")
     if not (colon and name.isidentifier()):
         raise TrackerError(
-            f"{unknown('problem', reference, builtin_names())} For your own, give a file and a "
-            'function in it, as in problem = "models.py:build".'
+            f"{unknown('problem', reference, builtin_problem_names())} For your own, give a "
+            'file and a function in it, as in problem = "models.py:build".'
         )
     path = (folder / Path(file).expanduser()).resolve()
     if not path.is_file():

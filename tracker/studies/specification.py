@@ -4,14 +4,12 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from runners.fingerprint import Observed, Probe
-
 from runners import Model, Settings
+from runners.fingerprint import Observed, Probe
 from runners.settings import SAMPLER_VERSION
 from tracker.datasets.dataset import Dataset
 from tracker.hashing import digest
 from tracker.studies.building import build_model
-from tracker.studies.names import ModelName
 from tracker.studies.recording import Recording
 from tracker.studies.source import ProblemSource
 
@@ -25,6 +23,7 @@ class RunSpecification:
         hyperparameters: each one that the model reads, with its value or default.
         configuration_key: the hash of data, model code, hypothesis, error model, and those
             hyperparameters that the model reads and the study changes.
+        ignored: the study's hyperparameters that this model was not seen to read.
     """
 
     source: ProblemSource
@@ -38,6 +37,7 @@ class RunSpecification:
     probe: Probe
     observed: Observed
     configuration_key: str
+    ignored: frozenset[str] = frozenset()
 
     @property
     def key(self) -> str:
@@ -46,14 +46,13 @@ class RunSpecification:
         return digest(self.configuration_key, settings, SAMPLER_VERSION, self.seed)
 
     @property
-    def model_name(self) -> ModelName:
-        return ModelName(self.hypothesis, self.error_model, self.prior)
+    def behaviour(self) -> str:
+        """Equal for two specifications made in one process whose models act alike."""
+        return repr((self.probe.to_json(), self.observed.to_json()))
 
     def build(self) -> Model:
-        problem, table = self.source.load(), self.dataset.table
-        return build_model(problem, table, self.hypothesis, self.error_model, self.hyperparameters)[
-            0
-        ]
+        problem, prior = self.source.load(), Recording(self.hyperparameters, self.ignored)
+        return build_model(problem, self.dataset.table, self.hypothesis, self.error_model, prior)[0]
 
 
 def specify(
@@ -83,6 +82,7 @@ def specify(
         seed=seed,
         probe=probe,
         observed=Observed.of(model),
+        ignored=frozenset(hyperparameters) - used.keys(),
         configuration_key=digest(
             dataset.identity, source.model_hash, hypothesis, error_model, changed
         ),

@@ -27,6 +27,8 @@ class DatasetEntry:
     name: str | None
     path: Path | None
     options: dict[str, Any]
+    simulated: bool = False
+    credit: str = ""
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,12 @@ class _Dataset(BaseModel):
     name: _Label | None = None
     label: _Label | None = None
     path: str | None = None
+    simulated: bool = False
+    credit: str = ""
+
+
+DATASET_KEYS = tuple(_Dataset.model_fields)
+"""The keys of `[dataset]` that are not passed on to the problem."""
 
 
 def is_study(name_or_path: str | Path) -> bool:
@@ -159,18 +167,17 @@ def _parse(text: str, path: Path) -> Study:
 
 
 def _dataset_entry(table: dict[str, Any], folder: Path) -> DatasetEntry:
-    own = validate(_Dataset, {k: table[k] for k in _Dataset.model_fields if k in table}, "dataset.")
+    own = validate(_Dataset, {k: table[k] for k in DATASET_KEYS if k in table}, "dataset.")
     options = {
         key: _resolve(value, folder) if key.endswith(("_path", "_file")) else value
         for key, value in table.items()
-        if key not in _Dataset.model_fields
+        if key not in DATASET_KEYS
     }
-    if own.path:
-        path = _resolve(own.path, folder)
-        return DatasetEntry(own.label or own.name or path.stem, None, path, options)
-    if own.name:
-        return DatasetEntry(own.label or own.name, own.name, None, options)
-    raise TrackerError('[dataset] needs a file, as in path = "data.csv", or a built-in `name`.')
+    if not (own.path or own.name):
+        raise TrackerError('[dataset] needs a file, as in path = "data.csv", or a built-in `name`.')
+    path = _resolve(own.path, folder) if own.path else None
+    label = own.label or own.name or Path(own.path or "").stem
+    return DatasetEntry(label, own.name, path, options, own.simulated, own.credit)
 
 
 def _resolve(path: object, folder: Path) -> Path:

@@ -1,7 +1,9 @@
 """What a Python file says, as opposed to how it is laid out."""
 
 import ast
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from tracker.errors import TrackerError
 from tracker.hashing import digest
@@ -62,10 +64,22 @@ def imported_names(tree: ast.AST) -> Iterator[tuple[int, str]]:
             yield from ((node.level, prefix + alias.name) for alias in node.names)
 
 
-def strings(tree: ast.AST) -> set[str]:
-    constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
-    return {value for value in constants if isinstance(value, str)}
+class Words(NamedTuple):
+    """The texts in some code; those of them that stand as x["key"]; and its attributes' names."""
+
+    strings: set[str]
+    keys: set[str]
+    attributes: set[str]
 
 
-def attributes(tree: ast.AST) -> set[str]:
-    return {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
+def words(trees: Iterable[ast.AST]) -> Words:
+    found = Words(set(), set(), set())
+    for node in itertools.chain.from_iterable(map(ast.walk, trees)):
+        match node:
+            case ast.Constant(str(text)):
+                found.strings.add(text)
+            case ast.Subscript(slice=ast.Constant(str(text))):
+                found.keys.add(text)
+            case ast.Attribute(attr=name):
+                found.attributes.add(name)
+    return found
