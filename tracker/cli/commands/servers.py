@@ -1,0 +1,67 @@
+"""`tracker ui` and `tracker serve`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tracker.cli.options import examples
+
+app = typer.Typer()
+
+Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")]
+
+
+@app.command(epilog=examples("tracker ui", "tracker ui quasar --port 5001"))
+def ui(
+    study: Annotated[
+        str | None, typer.Argument(metavar="[STUDY]", help="By default, the one last run.")
+    ] = None,
+    port: Port = 5000,
+) -> None:
+    """Browse runs, figures and chains in MLflow's web pages.
+
+    It serves on loopback until Ctrl-C. With a team's MLFLOW_TRACKING_URI it only prints the link.
+    """
+    from tracker.team.records import stored_study
+    from tracker.team.ui import show_ui
+    from tracker.workspace import Workspace
+
+    workspace = Workspace.find()
+    name = stored_study(workspace, study).name if study else None
+    show_ui(workspace, name, port, _announce)
+
+
+@app.command(
+    epilog=examples(
+        "tracker serve",
+        "tracker serve --host 0.0.0.0 --url https://lab.example.org:5000 \\",
+        "  --tls-cert cert.pem --tls-key key.pem",
+    )
+)
+def serve(
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
+    port: Port = 5000,
+    url: Annotated[
+        str | None, typer.Option("--url", metavar="URL", help="The address that teammates use.")
+    ] = None,
+    tls_cert: Annotated[Path | None, typer.Option(metavar="PEM", help="A certificate.")] = None,
+    tls_key: Annotated[Path | None, typer.Option(metavar="PEM", help="Its private key.")] = None,
+) -> None:
+    """Start the team's MLflow server, and print teammates' settings.
+
+    Off loopback it requires a login: for its first start, put a password for the user admin in
+    MLFLOW_AUTH_ADMIN_PASSWORD. Setting that turns logins on for loopback too.
+    """
+    if bool(tls_cert) != bool(tls_key):
+        raise typer.BadParameter("Give --tls-cert and --tls-key together.")
+    from tracker.team.serve import serve
+    from tracker.team.server import Tls
+    from tracker.workspace import Workspace
+
+    tls = Tls(tls_cert, tls_key) if tls_cert and tls_key else None
+    serve(Workspace.locate(), _announce, host=host, port=port, url=url, tls=tls)
+
+
+def _announce(text: str) -> None:
+    print(text, flush=True)  # Not wrapped, as it is for copying.

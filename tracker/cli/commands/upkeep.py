@@ -1,0 +1,70 @@
+"""`tracker sync` and `tracker verify`."""
+
+from typing import Annotated
+
+import typer
+
+from tracker.cli.options import Format, FormatOption, examples
+from tracker.cli.output import say, show, show_record, warn
+
+app = typer.Typer()
+
+OneStudy = Annotated[
+    str | None, typer.Argument(metavar="[STUDY]", help="By default, every stored study.")
+]
+
+
+@app.command(epilog=examples("tracker sync", "tracker sync quasar"))
+def sync(study: OneStudy = None, format: FormatOption = Format.text) -> None:
+    """Deliver to MLflow whatever it lacks.
+
+    That is runs and analyses that wait on disk or were deleted there, and new tags and notes.
+    """
+    from tracker.team.records import stored_study
+    from tracker.team.sync import sync
+    from tracker.workspace import Workspace
+
+    workspace = Workspace.find()
+    outcome = sync(workspace, stored_study(workspace, study) if study else None)
+    counts = {name: value for name, value in vars(outcome).items() if name != "problems"}
+    text = f"Delivered {outcome.delivered} to MLflow, which already had {outcome.present}."
+    if outcome.elsewhere:
+        text += f" It lacks {outcome.elsewhere} more, whose files are not in this workspace."
+    show_record(counts, format, text=text)
+    for problem in outcome.problems:
+        warn(f"Error: {problem}")
+    if outcome.problems:
+        raise typer.Exit(1)
+
+
+@app.command(epilog=examples("tracker verify", "tracker verify quasar --repair"))
+def verify(
+    study: OneStudy = None,
+    repair: Annotated[
+        bool, typer.Option("--repair", help="Replace a damaged copy by the sound one.")
+    ] = False,
+    format: FormatOption = Format.text,
+) -> None:
+    """Check every chain, table and figure against its checksum.
+
+    Both the workspace's copy and MLflow's are checked. The exit status is 1 if a fault remains.
+    """
+    from dataclasses import fields
+
+    from pandas import DataFrame
+
+    from tracker.team.records import stored_study
+    from tracker.team.verify import Finding, verify
+    from tracker.workspace import Workspace
+
+    workspace = Workspace.find()
+    outcome = verify(workspace, stored_study(workspace, study) if study else None, repair=repair)
+    if outcome.findings or format is not Format.text:
+        findings = DataFrame(outcome.findings, columns=[field.name for field in fields(Finding)])
+        show(findings.replace({"mend": {"": "repaired"}}), format)
+    elif outcome.sound:
+        say(f"Checked {outcome.files} files: none is damaged or missing.")
+    if outcome.unreachable:
+        warn(f"Error: {outcome.unreachable} Only this workspace's copies were checked.")
+    if not outcome.sound:
+        raise typer.Exit(1)

@@ -1,0 +1,1 @@
+"""Sharing and upkeep of a history: its servers, its checks and its archives."""

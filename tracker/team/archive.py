@@ -1,0 +1,126 @@
+"""A study's archive: a zip file of its rows, as JSON, and of the files that they name.
+
+No name in an archive is ever used as a path. Files are asked for by checksum, and checked.
+"""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any
+
+import pydantic
+import sqlalchemy as sa
+
+from tracker import limits
+from tracker.chains import files
+from tracker.errors import TrackerError
+from tracker.store import schema
+from tracker.store.columns import Json, Moment, Real, Words
+from tracker.store.records import Artifact
+from tracker.store.versions import REVISIONS
+
+Row = dict[str, Any]
+Tables = dict[str, list[Row]]
+"""Table name → rows, under the ids that they had in the database that they came from."""
+
+_ROWS = "rows.json"
+_TYPES: dict[type, Any] = {
+    Json: dict | list | str | float | int | bool | None,
+    Moment: datetime,
+    Real: float,
+    Words: str,
+    sa.Boolean: bool,
+    sa.Integer: Annotated[int, pydantic.Field(ge=0, lt=2**31)],
+    sa.BigInteger: Annotated[int, pydantic.Field(ge=-(2**63), lt=2**63)],
+}
+
+
+def write_rows(archive: zipfile.ZipFile, tables: Tables) -> None:
+    text = json.dumps({"schema": REVISIONS[-1], "tables": tables}, default=datetime.isoformat)
+    archive.writestr(_ROWS, text, zipfile.ZIP_DEFLATED)
+
+
+def write_file(archive: zipfile.ZipFile, artifact: Artifact, content: bytes) -> None:
+    if _member(artifact) not in archive.NameToInfo:
+        archive.writestr(_member(artifact), content)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[zipfile.ZipFile]:
+    """The archive, for reading. Whatever is wrong with it becomes one message."""
+    if not path.is_file():
+        raise TrackerError(f"There is no file {path}.")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            yield archive
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError) as error:
+        cause = _first_fault(error) if isinstance(error, pydantic.ValidationError) else error
+        raise TrackerError(
+            f"{path} is damaged, or is not from `tracker export`: {cause}. Nothing was imported."
+        ) from None
+
+
+def read_rows(archive: zipfile.ZipFile) -> Tables:
+    """The rows, once they are known to fit the schema and to refer only to one another."""
+    content = pydantic.TypeAdapter(dict).validate_python(json.loads(_read(archive, _ROWS)))
+    if content["schema"] != REVISIONS[-1]:
+        raise TrackerError(
+            f"The archive has schema {content['schema']}, and this version has {REVISIONS[-1]}. "
+            "Use the same version of evidence-tracker for the export and the import."
+        )
+    model = _model("Tables", {t.name: list[_row_model(t)] for t in schema.metadata.sorted_tables})  # type: ignore[misc]
+    tables: Tables = model.model_validate(content["tables"]).model_dump()
+    _check_links(tables)
+    return tables
+
+
+def read_file(archive: zipfile.ZipFile, artifact: Artifact) -> bytes:
+    content = _read(archive, _member(artifact))
+    if fault := files.fault(artifact, content):
+        raise ValueError(f"its {artifact.name} is {fault}")
+    return content
+
+
+def _member(artifact: Artifact) -> str:
+    return f"files/{artifact.sha256}/{artifact.name}"
+
+
+def _read(archive: zipfile.ZipFile, name: str) -> bytes:
+    if name not in archive.NameToInfo:
+        raise ValueError(f"it lacks {name}")
+    megabytes = archive.getinfo(name).file_size / 1e6
+    subject, mend = f"The archive's {name}", "Nothing was imported."
+    limits.require_within(megabytes, limits.ARCHIVE_MEMBER_MEGABYTES, subject, "MB", mend)
+    return archive.read(name)
+
+
+def _row_model(table: sa.Table) -> type[pydantic.BaseModel]:
+    kinds = {column: _TYPES[type(column.type)] for column in table.c}
+    return _model(table.name, {c.name: k | None if c.nullable else k for c, k in kinds.items()})
+
+
+def _model(name: str, kinds: dict[str, Any]) -> type[pydantic.BaseModel]:
+    fields: dict[str, Any] = {field: (kind, ...) for field, kind in kinds.items()}
+    return pydantic.create_model(name, **fields)
+
+
+def _check_links(tables: Tables) -> None:
+    ids = {name: {None, *(row["id"] for row in rows)} for name, rows in tables.items()}
+    for table in schema.metadata.sorted_tables:
+        for key in table.foreign_keys:
+            known = ids[key.column.table.name]
+            if any(row[key.parent.name] not in known for row in tables[table.name]):
+                raise ValueError(f"a row of {table.name} refers to one that is not there")
+    if len(tables["studies"]) != 1 or any(run["status"] != "finished" for run in tables["runs"]):
+        raise ValueError("it does not hold one study and its finished runs")
+    if not all(row["uid"].isalnum() for row in (*tables["runs"], *tables["analyses"])):
+        raise ValueError("a uid is not made of letters and digits")
+
+
+def _first_fault(error: pydantic.ValidationError) -> str:
+    first = error.errors()[0]
+    return f"{'.'.join(map(str, first['loc']))}: {first['msg']}"

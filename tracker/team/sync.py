@@ -1,0 +1,41 @@
+"""Bringing MLflow into line with the database."""
+
+from dataclasses import dataclass
+
+from tracker.chains import mirror
+from tracker.chains.connection import connect
+from tracker.chains.delivery import Delivery, is_held, send
+from tracker.chains.entries import Stored, entry_of, files_of
+from tracker.store.annotations import set_delivery
+from tracker.store.records import StudyRecord
+from tracker.team.records import stored_records
+from tracker.workspace import Workspace
+
+
+@dataclass
+class Sync(Delivery):
+    """`present` were in MLflow already; `elsewhere` are not, and their files are not here."""
+
+    present: int = 0
+    elsewhere: int = 0
+
+
+def sync(workspace: Workspace, study: StudyRecord | None = None) -> Sync:
+    """Delivers all that MLflow lacks, whatever SQL remembers, and updates tags and notes."""
+    store, outcome = workspace.store, Sync()
+    records = stored_records(workspace, study)
+    missing: list[Stored] = []
+    with connect(workspace) as client:
+        for record in records:
+            run = mirror.find(client, record)
+            if run and mirror.is_complete(run):
+                outcome.present += 1
+                mirror.update_tags(client, run, entry_of(store, record))
+                if not record.delivered:
+                    set_delivery(store, record, run.info.run_id, delivered=True)
+            elif is_held(workspace, record):
+                missing.append(record)
+            elif files_of(store, record):
+                outcome.elsewhere += 1
+        send(client, workspace, missing, outcome)
+    return outcome

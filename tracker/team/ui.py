@@ -1,0 +1,49 @@
+"""Browsing runs in MLflow's web pages."""
+
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+from tracker.chains import connection, mirror
+from tracker.chains.delivery import deliver
+from tracker.errors import TrackerError
+from tracker.store.studies import list_studies
+from tracker.team import server
+from tracker.workspace import Workspace
+
+_HOST = "127.0.0.1"
+
+
+def show_ui(
+    workspace: Workspace, study: str | None, port: int, announce: Callable[[str], None]
+) -> None:
+    """Gives `announce` a link to the runs of `study`, by default the latest.
+
+    The workspace's own store is then served, on loopback, until Ctrl-C. A team's has its server.
+    """
+    names = [study] if study else [stored.name for stored in list_studies(workspace.store)]
+    if connection.is_server():
+        deliver(workspace)
+        address = urlsplit(connection.named_address())
+        without_login = address._replace(netloc=address.netloc.rpartition("@")[2])
+        announce(without_login.geturl().rstrip("/") + _runs_page(workspace, names))
+        return
+    if connection.named_address():
+        raise TrackerError(
+            "MLFLOW_TRACKING_URI names a store that is neither a server nor the workspace's own. "
+            "Unset it, or browse that store with `mlflow server`."
+        )
+    with server.listen(_HOST, port) as listener:
+        server.prepare({})
+        deliver(workspace)
+        link = f"http://{_HOST}:{listener.getsockname()[1]}{_runs_page(workspace, names)}"
+        store = connection.open_own_store(workspace)
+        app = server.application(store, connection.artifact_root(workspace))
+        server.run(app, listener, lambda: announce(link))
+
+
+def _runs_page(workspace: Workspace, studies: list[str]) -> str:
+    """The runs table of the first of the studies that MLflow has; else its list of experiments."""
+    with connection.connect(workspace) as client:
+        found = next(filter(None, (mirror.experiment_id(client, name) for name in studies)), None)
+    runs = f"/{found}/runs" if found else ""
+    return f"/#/experiments{runs}?workflowType=machine_learning"
