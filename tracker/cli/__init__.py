@@ -1,17 +1,26 @@
 """The `tracker` command."""
 
 import io
+import logging
 import sys
+
+from tracker.cli.app import build_app
+from tracker.cli.output import warn
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(record.getMessage())
 
 
 def main() -> None:
     """Run a command. A refusal is one message on stderr and exit status 1."""
-    from tracker.cli.app import build_app
-    from tracker.cli.output import warn
-
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # On Windows a pipe cannot otherwise carry χ².
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    log = logging.getLogger("tracker")
+    log.handlers, log.propagate = [_Warnings()], False
+    log.setLevel(logging.INFO)
     try:
         build_app()(prog_name="tracker")
     except Exception as error:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tracker.cli.options import Format
+from tracker.passwords import redact
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -23,7 +24,7 @@ def warn(text: str) -> None:
     """Progress, a warning or an error on stderr."""
     from tracker.formats.terminal import paragraph
 
-    print(paragraph(text, sys.stderr), file=sys.stderr)
+    print(paragraph(redact(text), sys.stderr), file=sys.stderr)
 
 
 def show(frame: DataFrame, format: Format, *, title: str = "", notes: Sequence[str] = ()) -> None:

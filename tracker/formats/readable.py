@@ -1,7 +1,8 @@
 """Tables for people: headings in words, and numbers rounded to their errors."""
 
 import math
-from collections.abc import Mapping
+import statistics
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -38,17 +39,30 @@ def heading(name: str) -> str:
     return HEADINGS.get(name, name.replace("_", " "))
 
 
-def with_error(value: float, error: float | None, *, signed: bool = False) -> str:
+def with_error(value: float, error: float | None) -> str:
     """`value ± error`, to one digit of the error, or two where it starts with 1 or 2."""
-    if not math.isfinite(value):
-        return cell(value)
-    sign = "+" if signed and value else ""
-    if error is None or not math.isfinite(error):
-        return f"{value:{sign}z.3f}"
-    if error == 0:
-        return f"{value:{sign}z.3f}" if value else "0"
-    decimals = min(max(0, -math.floor(math.log10(error / 3))), 12)
-    return f"{value:{sign}z.{decimals}f} ± {error:.{decimals}f}"
+    return with_errors([value], [math.nan if error is None else error])[0]
+
+
+def with_errors(values: Iterable[float], errors: Iterable[float]) -> list[str]:
+    """A column of them. Errors of like size get the same decimals, so that they line up."""
+    pairs = list(zip(values, errors, strict=True))
+    needed = [_decimals(error) for _, error in pairs]
+    usual = statistics.median_high([each for each in needed if each is not None] or [3])
+    texts = []
+    for (value, error), own in zip(pairs, needed, strict=True):
+        decimals = usual if own is None or usual - 2 <= own <= usual else own
+        if not math.isfinite(value):
+            texts.append(cell(value))
+        elif math.isnan(error):
+            texts.append(f"{value:z.{decimals}f}")
+        else:
+            texts.append(f"{value:z.{decimals}f} ± {error:.{decimals}f}")
+    return texts
+
+
+def _decimals(error: float) -> int | None:
+    return min(max(0, -math.floor(math.log10(error / 3))), 12) if 0 < error < math.inf else None
 
 
 def cell(value: Any) -> str:
@@ -84,8 +98,7 @@ def readable(frame: pd.DataFrame) -> Table:
         is_number = _holds_numbers(values)
         paired = index < len(names) and names[index] in ("error", f"{name}_error")
         if paired and is_number and _holds_numbers(frame.iloc[:, index]):
-            pairs = zip(values.astype(float), frame.iloc[:, index].astype(float), strict=True)
-            columns.append([with_error(*pair) for pair in pairs])
+            columns.append(with_errors(values.astype(float), frame.iloc[:, index].astype(float)))
             index += 1
         else:
             columns.append([cell(value) for value in values])

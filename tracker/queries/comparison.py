@@ -1,0 +1,61 @@
+"""Which evidences may be compared."""
+
+from collections.abc import Iterable
+
+from tracker.errors import TrackerError
+from tracker.queries.cells import Cell
+
+
+def names(a: Cell, b: Cell) -> tuple[str, str]:
+    """Two cells' labels, with their datasets where those differ."""
+    if a.dataset == b.dataset:
+        return a.label, b.label
+    return f"{a.label}@{a.dataset}", f"{b.label}@{b.dataset}"
+
+
+def require_trusted(*cells: Cell) -> None:
+    for cell in cells:
+        if not cell.runs:
+            raise TrackerError(
+                f"{cell.label} has no result: {cell.reason}. `tracker run` computes what is "
+                "missing, and `tracker runs` lists the history."
+            )
+        if not cell.trusted:
+            raise TrackerError(f"{cell.label} is untrusted: {cell.reason}.")
+
+
+def require_comparable(a: Cell, b: Cell) -> None:
+    if difference := a.observed.difference(b.observed):
+        raise TrackerError(
+            "{} and {} are not comparable: ".format(*names(a, b))
+            + f"{difference.rstrip('.')}. A Bayes factor needs the same observed values, in the "
+            "same unit, under the same power of the likelihood. `tracker verdict --fit-ratio` "
+            "gives their ratio of fit, with no verdict."
+        )
+
+
+def log_bayes_factor(a: Cell, b: Cell) -> tuple[float, float]:
+    """ln B of `a` over `b`, and its standard error. Runs that they share add no error."""
+    require_comparable(a, b)
+    require_trusted(a, b)
+    difference = a.evidence - b.evidence
+    return difference.value, difference.error
+
+
+def comparable_groups(cells: Iterable[Cell]) -> list[list[Cell]]:
+    """The cells of each dataset, parted into those whose evidences compare."""
+    groups: list[list[Cell]] = []
+    for cell in cells:
+        for group in groups:
+            if group[0].dataset == cell.dataset and not group[0].observed.difference(cell.observed):
+                group.append(cell)
+                break
+        else:
+            groups.append([cell])
+    return groups
+
+
+def describe_power(power: float) -> str:
+    """A power as `1/63` where it is such a fraction."""
+    whole = round(1 / power)
+    return f"1/{whole}" if whole > 1 and abs(whole * power - 1) < 1e-9 else f"{power:g}"

@@ -1,0 +1,116 @@
+"""From the runs of one configuration to one ln Z."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from scipy.special import chdtrc
+
+from runners.settings import SAMPLER_VERSION
+from tracker.queries.uncertain import Uncertain, combine
+from tracker.store.records import RunRecord
+
+SIGNIFICANCE = 0.001
+ROUNDING = 1e-9  # Exact values state no error, yet differ between processors by this share.
+
+
+@dataclass(frozen=True)
+class Pooled:
+    """`reason` is empty if the evidence is trusted; `remark` names runs that were left out."""
+
+    runs: tuple[RunRecord, ...] = ()
+    evidence: Uncertain | None = None
+    reason: str = ""
+    remark: str = ""
+
+
+def pool(history: Sequence[RunRecord], settings: Mapping[str, Any]) -> Pooled:
+    """The weighted mean of the seeds that were run with the most demanding settings.
+
+    `settings` are the study's present ones. A seed counts once: its runs at two precisions share
+    their random numbers, so together they are no better than the tighter one.
+    """
+    history = [run for run in history if run.settings["preset"] == settings["preset"]]
+    finished = [
+        run
+        for run in sorted(history, key=lambda run: (_effort(run.settings), run.id), reverse=True)
+        if run.status == "finished" and run.sampler_version == SAMPLER_VERSION
+    ]
+    if not finished:
+        return Pooled(reason=_absence(history))
+    trusted = [run for run in finished if run.trusted]
+    doubtful = _one_for_each_seed(
+        [run for run in finished if not run.trusted and _effort(run.settings) == _effort(settings)]
+    )
+    if not trusted:
+        run = (doubtful or finished)[0]
+        reason = f"run {run.id} failed its diagnostics; `tracker show {run.id}` says what to do"
+        return Pooled((run,), _mean([run]), reason)
+
+    witnesses = _one_for_each_seed(trusted)
+    used = [run for run in witnesses if _effort(run.settings) == _effort(trusted[0].settings)]
+    used.sort(key=_error)
+    evidence = _mean(used)
+    # An untrusted run may be the one that found another mode, so it can still object.
+    witnesses += doubtful
+    chi_square, p_value = _agreement(witnesses)
+    if p_value < SIGNIFICANCE:
+        inflation = math.sqrt(chi_square / (len(witnesses) - 1))
+        reason = (
+            f"its seeds disagree (runs {_ids(witnesses)}: χ² = {chi_square:.1f}, p = "
+            f"{p_value:.1g}); raise `particles` under [sampler], or retract a run known to be wrong"
+        )
+        return Pooled(tuple(used), combine(evidence.value, [(inflation, evidence)]), reason)
+    remark = f"leaves out untrusted run {_ids(doubtful)}" if doubtful else ""
+    return Pooled(tuple(used), evidence, remark=remark)
+
+
+def _effort(settings: Mapping[str, Any]) -> tuple[float, ...]:
+    return -settings["precision"], settings["particles"], settings["max_calls"]
+
+
+def _one_for_each_seed(runs: Sequence[RunRecord]) -> list[RunRecord]:
+    first: dict[int, RunRecord] = {}
+    for run in runs:
+        first.setdefault(run.seed, run)
+    return list(first.values())
+
+
+def _estimate(run: RunRecord) -> Uncertain:
+    value, error = (math.nan if x is None else x for x in (run.log_z, run.log_z_error))
+    return Uncertain(value, {(run.seed, run.id): error})
+
+
+def _error(run: RunRecord) -> float:
+    estimate = _estimate(run)
+    return max(estimate.error, ROUNDING * max(1.0, abs(estimate.value)))
+
+
+def _mean(runs: Sequence[RunRecord]) -> Uncertain:
+    if len(runs) == 1:
+        return _estimate(runs[0])
+    total = math.fsum(_error(run) ** -2 for run in runs)
+    slopes = [(_error(run) ** -2 / total, _estimate(run)) for run in runs]
+    return combine(math.fsum(weight * estimate.value for weight, estimate in slopes), slopes)
+
+
+def _agreement(runs: Sequence[RunRecord]) -> tuple[float, float]:
+    """χ² about the weighted mean, and the chance of a larger one."""
+    runs = [run for run in runs if math.isfinite(_estimate(run).value + _error(run))]
+    if len(runs) < 2:
+        return 0.0, 1.0
+    mean = _mean(runs).value
+    chi_square = math.fsum(((_estimate(run).value - mean) / _error(run)) ** 2 for run in runs)
+    return chi_square, float(chdtrc(len(runs) - 1, chi_square))
+
+
+def _absence(history: Sequence[RunRecord]) -> str:
+    if not history:
+        return "not run"
+    latest = max(history, key=lambda run: run.id)
+    return "run by another version of the sampler" if latest.status == "finished" else latest.status
+
+
+def _ids(runs: Sequence[RunRecord]) -> str:
+    return ", ".join(map(str, sorted(run.id for run in runs)))

@@ -1,0 +1,45 @@
+"""What a reader must be told beside the numbers."""
+
+from collections.abc import Iterable, Sequence
+
+from tracker.queries.cells import Cell
+from tracker.queries.comparison import describe_power
+
+SIMULATED = "The data are simulated."
+MOST_NAMED = 6
+
+
+def table_notes(cells: Sequence[Cell], groups: Sequence[Sequence[Cell]]) -> list[str]:
+    several = len({cell.dataset for cell in cells}) > 1
+    absent: dict[str, list[str]] = {}
+    notes = []
+    for cell in cells:
+        name = f"{cell.label}@{cell.dataset}" if several else cell.label
+        if not cell.runs:
+            absent.setdefault(cell.reason, []).append(name)
+        elif not cell.trusted:
+            notes.append(f"{name} is untrusted: {cell.reason}.")
+        elif cell.remark:
+            notes.append(f"{name} {cell.remark}.")
+    notes += [f"No result ({reason}): {listing(names)}." for reason, names in absent.items()]
+    if absent:
+        notes.append("`tracker run` computes what is missing; `tracker runs` lists the history.")
+    if len(groups) > 1:
+        notes.append("Evidences compare only within a group: the same data under the same power.")
+    simulated = dict.fromkeys(cell.dataset for cell in cells if cell.simulated)
+    if simulated:
+        notes.append(f"Simulated data: {listing(simulated)}." if several else SIMULATED)
+    return notes
+
+
+def power_caveat(power: float) -> str:
+    return (
+        f"Both likelihoods are raised to the power {describe_power(power)}: this is a tempered "
+        "Bayes factor, not the odds that the data give."
+    )
+
+
+def listing(names: Iterable[str]) -> str:
+    names = list(names)
+    rest = len(names) - MOST_NAMED
+    return ", ".join(names[:MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")

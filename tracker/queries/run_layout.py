@@ -1,0 +1,87 @@
+"""One run arranged for people."""
+
+from typing import Any
+
+import pandas as pd
+
+from tracker.formats.readable import cell, fields
+from tracker.queries.history import model_label
+
+HASH_DIGITS = 12
+
+
+def run_tables(run: dict[str, Any]) -> dict[str, pd.DataFrame]:
+    """`describe_run` as named tables, each with its `attrs["notes"]`."""
+    tables = {
+        f"run {run['id']}": _noted(_overview(run), _standing(run)),
+        "estimates of ln Z": _estimates(run["estimates"]),
+        "diagnostics": pd.DataFrame(
+            run["diagnostics"], columns=["name", "value", "limit", "passed"]
+        ),
+        "criteria": fields(run["criteria"]) if run["criteria"] else pd.DataFrame(),
+        "parameters": _parameters(run["parameters"]),
+        "notes": pd.DataFrame(run["notes"], columns=["written_at", "author", "text"]),
+    }
+    return {name: frame for name, frame in tables.items() if not frame.empty}
+
+
+def _overview(run: dict[str, Any]) -> pd.DataFrame:
+    finished = run["log_z"] is not None
+    return fields(
+        {
+            "study": run["study"],
+            "model": model_label(run["hypothesis"], run["error_model"], run["prior"]),
+            "dataset": run["dataset"] + (" (simulated)" if run["simulated"] else ""),
+            "status": run["status"],
+            "trusted": run["trusted"] if finished else None,
+            **{name: run[name] for name in ("log_z", "log_z_error", "hyperparameters", "settings")},
+            **{name: run[name] for name in ("seed", "likelihood_calls", "seconds")},
+            "started": f"{cell(run['started_at'])} UTC by {run['user']} on {run['host']}",
+            "problem": f"{run['problem']} ({run['model_hash'][:HASH_DIGITS]})",
+            "data_identity": run["dataset_identity"][:HASH_DIGITS],
+            "versions": run["versions"],
+            "files": [artifact["name"] for artifact in run["artifacts"]],
+            **{name: run[name] for name in ("mlflow_run_id", "tags")},
+        }
+    )
+
+
+def _standing(run: dict[str, Any]) -> list[str]:
+    notes = []
+    if run["error"]:
+        notes.append(f"It stopped with: {run['error']}")
+    if run["status"] == "retracted":
+        notes.append(f"It is retracted: {run['retraction'] or 'no reason was given.'}")
+    if run["status"] in ("lost", "interrupted"):
+        notes.append("It did not finish. `tracker run` takes it up again.")
+    if run["role"] == "former":
+        notes.append("Its study has been edited since, and no longer asks for it.")
+    if run["explanations"]:
+        notes.append("It is untrusted, and gives no verdict:")
+        notes += [f"- {explanation}" for explanation in run["explanations"]]
+    return notes
+
+
+def _estimates(estimates: list[dict[str, Any]]) -> pd.DataFrame:
+    frame = pd.DataFrame(estimates, columns=["method", "log_z", "error"])
+    return _noted(
+        frame, [f"{each['method']}: {each['note']}" for each in estimates if each["note"]]
+    )
+
+
+def _parameters(summaries: list[dict[str, Any]]) -> pd.DataFrame:
+    columns = ["name", "mean", "sd", "q025", "q975", "max_likelihood", "r_hat"]
+    frame = pd.DataFrame(summaries, columns=columns).rename(columns={"sd": "mean_error"})
+    frame["name"] = [s["name"] + (f" [{s['unit']}]" if s["unit"] else "") for s in summaries]
+    frame.attrs["headings"] = {
+        "mean": "mean ± sd",
+        "q025": "2.5%",
+        "q975": "97.5%",
+        "max_likelihood": "best fit",
+    }
+    return frame
+
+
+def _noted(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    frame.attrs["notes"] = notes
+    return frame

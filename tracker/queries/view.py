@@ -1,0 +1,120 @@
+"""A study's current cells, and the ways to name one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tracker.errors import TrackerError, unknown
+from tracker.queries.cells import Cell, default_prior
+from tracker.queries.comparison import require_trusted
+from tracker.queries.sources import matching_source
+from tracker.store.records import StudyRecord
+from tracker.studies.names import parse_model
+from tracker.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tracker.problem import Problem
+    from tracker.studies.source import ProblemSource
+
+
+@dataclass(frozen=True, eq=False)
+class StudyView:
+    """`cells` are in the study's order, and include those with no result.
+
+    `folder` is the study file's, where one was read; `model_file` is the user's copy of the model.
+    """
+
+    workspace: Workspace
+    record: StudyRecord
+    cells: list[Cell]
+    folder: Path | None = None
+    model_file: Path | None = None
+
+    @property
+    def datasets(self) -> list[str]:
+        return self.names("dataset")
+
+    @cached_property
+    def source(self) -> ProblemSource:
+        return matching_source(self.record, self.folder, self.model_file)
+
+    @cached_property
+    def problem(self) -> Problem:
+        return self.source.load()
+
+    def names(self, part: str) -> list[str]:
+        """The study's names for "dataset", "hypothesis", "error_model" or "prior", in order."""
+        return list(dict.fromkeys(getattr(cell, part) for cell in self.cells))
+
+    def where(self, **parts: str | None) -> list[Cell]:
+        """The cells with these names. None matches any name; an unknown one is refused."""
+        cells = self.cells
+        for part, name in parts.items():
+            if name is not None:
+                if name not in self.names(part):
+                    raise unknown(part.replace("_", " "), name, filter(None, self.names(part)))
+                cells = [cell for cell in cells if getattr(cell, part) == name]
+        return cells
+
+    def parse(self, model: str, dataset: str | None = None) -> dict[str, str | None]:
+        """The parts of `HYPOTHESIS[/ERROR_MODEL[/PRIOR]][@DATASET]`; None where left out."""
+        own = [*self.names("hypothesis"), *self.names("error_model"), *self.names("prior")]
+        if "@" in model.rpartition("/")[2] and model.rpartition("/")[2] not in own:
+            named = [name for name in self.datasets if model.endswith(f"@{name}")]
+            dataset = named[0] if named else model.rpartition("@")[2]
+            model = model.removesuffix(f"@{dataset}")
+        hypothesis, error_model, prior = parse_model(model)
+        if self.names("error_model") == [""] and prior is None:
+            error_model, prior = None, error_model  # With no error models, `line/wide` is clear.
+        return {
+            "dataset": dataset,
+            "hypothesis": hypothesis,
+            "error_model": error_model,
+            "prior": prior,
+        }
+
+    def select(self, model: str, dataset: str | None = None) -> list[Cell]:
+        """The model under every error model and dataset that its name leaves open."""
+        parts = self.parse(model, dataset)
+        return self.where(**parts | {"prior": parts["prior"] or default_prior(self.names("prior"))})
+
+    def pairs(self, a: str, b: str, dataset: str | None = None) -> list[tuple[Cell, Cell]]:
+        """A against B. Where one leaves out its error model or dataset, it takes the other's."""
+        first, second = self.parse(a, dataset), self.parse(b, dataset)
+        shared = [
+            part for part in ("dataset", "error_model") if None in (first[part], second[part])
+        ]
+        seconds = self.select(b, dataset)
+        return [
+            (one, other)
+            for one in self.select(a, dataset)
+            for other in seconds
+            if all(getattr(one, part) == getattr(other, part) for part in shared)
+        ]
+
+    def cell(self, model: str, dataset: str | None = None) -> Cell:
+        """The one cell of that name. It has a result, which may be untrusted."""
+        return _only(self.select(model, dataset))
+
+    def pair(self, a: str, b: str, dataset: str | None = None) -> tuple[Cell, Cell]:
+        firsts, seconds = zip(*self.pairs(a, b, dataset), strict=True)
+        return _only(list(firsts)), _only(list(seconds))
+
+
+def _only(cells: list[Cell]) -> Cell:
+    first = cells[0]
+    if len(error_models := dict.fromkeys(cell.error_model for cell in cells)) > 1:
+        raise TrackerError(
+            f"Name an error model, as in {first.label}. The study has {', '.join(error_models)}."
+        )
+    if len(cells) > 1:
+        raise TrackerError(
+            f"Name a dataset, as in --dataset {first.dataset}. "
+            f"The study has {', '.join(cell.dataset for cell in cells)}."
+        )
+    if not first.runs:
+        require_trusted(first)
+    return first
