@@ -72,3 +72,11 @@ def fit_axis(sky: Sky, choices: Choices, common_epsilon: bool = True) -> AxisFit
         shares[np.arange(len(orders)), orders].tolist(),
         gains.max(axis=0).tolist(),
     )
+
+
+def penalties(choices: Choices) -> tuple[float, float]:
+    """The paper's H_p by AIC and by BIC, for the parameters and modes that the model adds."""
+    added = 3 + sum(len(orders) > 1 for orders in choices.values())
+    modes = sum(2 * ell + 1 for ell in choices)
+    spare = modes - added - 1
+    return added + (added * (added + 1) / spare if spare > 0 else np.nan), added / 2 * np.log(modes)

@@ -14,10 +14,27 @@ PROBLEM = Problem(
         for method in ("smica", "nilc", "sevem", "commander")
     },
     diagnostics={
-        "axis-statistics": deferred("cmb.axes:axis_statistics"),
-        "multipole-fits": deferred("cmb.axes:multipole_fits"),
-        "common-axis": deferred("cmb.axes:common_axis"),
-        "model-comparison": deferred("cmb.comparison:model_comparison"),
+        "axis-statistics": deferred(
+            "cmb.axes:axis_statistics", "The statistic r_l, with its axis and runner-up (Table 1)."
+        ),
+        "planarity-statistics": deferred(
+            "cmb.axes:planarity_statistics", "The statistic q_l, with its axis (Eq. 1)."
+        ),
+        "multipole-fits": deferred(
+            "cmb.axes:multipole_fits", "The best fit of each multipole alone (Table 3)."
+        ),
+        "common-axis": deferred(
+            "cmb.axes:common_axis", "The best fit of the multipoles about one axis (Table 4)."
+        ),
+        "model-comparison": deferred(
+            "cmb.comparison:model_comparison",
+            "H_f, H^AIC, H^BIC and ln B against the isotropic sky (Tables 2 and 5).",
+        ),
     },
-    figures={"power-ratio": deferred("cmb.figures:power_ratio")},
+    figures={
+        "power-ratio": deferred(
+            "cmb.figures:power_ratio",
+            "The share of a multipole's power in its strongest m about each axis (Figure 1).",
+        )
+    },
 )

@@ -1,0 +1,1 @@
+"""How often model B's own simulations give model A as great a gain in fit as the data do."""

@@ -1,0 +1,153 @@
+"""The significance test of a stored study: simulate, count, store."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from pandas import DataFrame
+from scipy.special import betaincinv
+
+from runners.arrays import Array
+from tracker import limits
+from tracker.analysis.posterior import load_posterior
+from tracker.analysis.recording import annotated_table, record_analysis
+from tracker.analysis.significance.drawing import draw
+from tracker.analysis.significance.trials import Experiment
+from tracker.errors import TrackerError
+from tracker.execution.executors import MOST_JOBS
+from tracker.execution.progress import Progress
+from tracker.queries import Cell, StudyView, require_comparable
+
+# A simulation that ties with the data counts against A, to within the accuracy of a fit.
+TIE = 1e-4
+HEADINGS = {"H_f": "H_f", "low": "95% from", "high": "to"}
+
+
+def significance(
+    view: StudyView,
+    a: str,
+    b: str,
+    *,
+    simulations: int = 1000,
+    seed: int = 1,
+    at: Sequence[float] = (),
+    dataset: str | None = None,
+    jobs: int | None = None,
+    progress: bool = False,
+) -> DataFrame:
+    """The share of simulations of B, at its best fit, whose H_f reaches the observed one.
+
+    H_f is A's maximum ln L less B's. There is a row for each dataset, and one more for each value
+    in `at`; `low` and `high` are the share's 95% interval. The result is stored.
+    """
+    _check(simulations, seed, at, jobs)
+    datasets = dict.fromkeys(first.dataset for first, _ in view.pairs(a, b, dataset))
+    pairs = [view.pair(a, b, name) for name in datasets]
+    experiments = [_experiment(view, *pair, seed) for pair in pairs]
+    rows, histograms = [], []
+    with Progress(simulations * len(pairs), progress) as shown:
+        for (first, _), experiment in zip(pairs, experiments, strict=True):
+            observed, truth = experiment.observe()
+            shown.say(f"{first.dataset}: fitting {simulations:,} simulations".lstrip(": "))
+            batches = []
+            for batch in experiment.simulate(truth, simulations, jobs):
+                batches.append(batch)
+                shown.bar.advance(shown.task, len(batch))
+            gains = np.concatenate(batches)
+            own = [_row(first, gains, observed, "observed")]
+            rows += own + [_row(first, gains, value, "given") for value in at]
+            histograms.append(_histogram(gains, own[0]) | {"truth": dict(truth.parameters)})
+
+    first, second = pairs[0]
+    title = f"{first.label} against simulations of {second.label}"
+    if any(cell.simulated for cell, _ in pairs):
+        title += " (simulated data)"
+    table = DataFrame(rows)
+    notes = [
+        f"H_f is the maximum ln L of {first.label} less that of {second.label}. The share is that "
+        f"of simulations of {second.label}, at its best fit, whose H_f is as high or higher.",
+        "It is a p-value: it weighs neither the models' complexity nor their priors, as ln B does.",
+    ]
+    result = {"title": title, "table": table, "notes": notes, "histograms": histograms}
+    record = record_analysis(
+        view,
+        "significance",
+        request={
+            "a": a,
+            "b": b,
+            "simulations": simulations,
+            "seed": seed,
+            "at": at,
+            "dataset": dataset,
+        },
+        result=result,
+        run_ids=[cell.runs[0].id for pair in pairs for cell in pair],
+        figure=draw(histograms, title),
+    )
+    table.attrs["headings"] = HEADINGS
+    return annotated_table(result, record)
+
+
+def share_interval(count: int, total: int) -> tuple[float, float]:
+    """Clopper and Pearson's 95% interval, which holds for a count of 0 too."""
+    low = betaincinv(count, total - count + 1, 0.025) if count else 0
+    high = betaincinv(count + 1, total - count, 0.975) if count < total else 1
+    return float(low), float(high)
+
+
+def _check(simulations: int, seed: int, at: Sequence[float], jobs: int | None) -> None:
+    limits.require_within(
+        simulations, limits.SIMULATIONS, "The test", "simulations", "Ask for fewer."
+    )
+    if simulations < 1 or seed < 0:
+        raise TrackerError("The number of simulations must be 1 or more, and the seed 0 or more.")
+    if jobs is not None and not 1 <= jobs <= MOST_JOBS:
+        raise TrackerError(f"The number of jobs must be from 1 to {MOST_JOBS}, not {jobs}.")
+    if not all(map(math.isfinite, at)):
+        raise TrackerError("Each given value of H_f must be a finite number.")
+
+
+def _experiment(view: StudyView, a: Cell, b: Cell, seed: int) -> Experiment:
+    require_comparable(a, b)
+    if a.configuration.key == b.configuration.key:
+        raise TrackerError(f"{a.label} and {b.label} are the same model. Name two that differ.")
+    if a.configuration.dataset_identity != b.configuration.dataset_identity:
+        raise TrackerError("Both models are fitted to one simulated table: name one dataset.")
+    # Naming the run accepts an untrusted one: the test uses its model and data, not its draws.
+    first, second = (load_posterior(view, cell, cell.runs[0]) for cell in (a, b))
+    if second.model.simulate is None or second.data is None:
+        raise TrackerError(
+            f"{b.label} cannot be simulated. Give the study a [dataset], and the Model `simulate`: "
+            "a function from one draw and a generator to that table with simulated values."
+        )
+    recipes = ((p.run.hypothesis, p.run.error_model, p.hyperparameters) for p in (first, second))
+    return Experiment(view.source, second.data, next(recipes), next(recipes), seed)
+
+
+def _row(cell: Cell, gains: Array, value: float, source: str) -> dict[str, Any]:
+    count = int((gains >= value - TIE).sum())
+    low, high = share_interval(count, len(gains))
+    return {
+        "dataset": cell.dataset,
+        "source": source,
+        "H_f": value,
+        "simulations": len(gains),
+        "exceeding": count,
+        "share": count / len(gains),
+        "low": low,
+        "high": high,
+    }
+
+
+def _histogram(gains: Array, row: dict[str, Any]) -> dict[str, Any]:
+    low, high = gains.min() - TIE, gains.max() + TIE
+    counts, edges = np.histogram(gains, min(math.ceil(math.sqrt(len(gains))), 60), (low, high))
+    share, lowest, highest = (f"{100 * row[name]:.3g}%" for name in ("share", "low", "high"))
+    return {
+        "dataset": row["dataset"],
+        "observed": row["H_f"],
+        "summary": f"{share} as high ({lowest} to {highest})",
+        "counts": counts.tolist(),
+        "edges": edges.tolist(),
+    }

@@ -1,0 +1,29 @@
+"""The histogram of a significance test, as in Land & Magueijo's Figure 2."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from tracker import style
+
+
+def draw(histograms: list[Mapping[str, Any]], title: str) -> Figure:
+    """One panel for each dataset."""
+    columns = min(len(histograms), 2)
+    rows = -(-len(histograms) // columns)
+    figure = style.new_figure(1.6 + 4.4 * columns, 1 + 2.8 * rows)
+    for number, histogram in enumerate(histograms, start=1):
+        axes = figure.add_subplot(rows, columns, number)
+        axes.stairs(histogram["counts"], histogram["edges"], fill=True, label="simulated")
+        axes.axvline(
+            histogram["observed"],
+            color=style.COLOURS[1],
+            linestyle="--",
+            label=f"observed: {histogram['observed']:.2f}",
+        )
+        axes.set(xlabel="H_f, the gain in maximum ln L", ylabel="simulations")
+        axes.set_title(f"{histogram['dataset']}: {histogram['summary']}", fontsize=10)
+        axes.legend(loc="upper right", edgecolor="white", framealpha=0.9)
+    figure.suptitle(title)
+    return figure

@@ -1,0 +1,71 @@
+"""`tracker significance`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tracker.cli.options import (
+    DatasetOption,
+    Format,
+    FormatOption,
+    ModelA,
+    ModelB,
+    ModelFileOption,
+    Study,
+    examples,
+)
+from tracker.cli.output import show, warn
+
+app = typer.Typer()
+
+
+@app.command(
+    epilog=examples(
+        "tracker significance cmb planarity isotropic --simulations 10000 --figure h.png",
+        "tracker significance quasar dipole/A0A0A0 monopole/A0A0A0",
+    )
+)
+def significance(
+    study: Study,
+    a: ModelA,
+    b: ModelB,
+    simulations: Annotated[
+        int, typer.Option("--simulations", "-n", metavar="N", help="How many, for each dataset.")
+    ] = 1000,
+    at: Annotated[
+        list[float] | None,
+        typer.Option(metavar="H_F", help="Also give the share at this H_f. May be repeated."),
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="The simulations' seed.")] = 1,
+    jobs: Annotated[
+        int | None,
+        typer.Option("--jobs", "-j", metavar="N", help="Processes; by default all cores."),
+    ] = None,
+    figure: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the histogram: .png, .pdf or .svg.")
+    ] = None,
+    dataset: DatasetOption = None,
+    model_file: ModelFileOption = None,
+    format: FormatOption = Format.text,
+) -> None:
+    """Simulate B, refit both, and count how often A gains as much as on the data."""
+    from tracker.analysis.significance import assessment, drawing
+    from tracker.queries import open_study
+    from tracker.style import save
+
+    table = assessment.significance(
+        open_study(study, model_file=model_file),
+        a,
+        b,
+        simulations=simulations,
+        seed=seed,
+        at=at or (),
+        dataset=dataset,
+        jobs=jobs,
+        progress=True,
+    )
+    show(table, format, title=table.attrs["title"], notes=table.attrs["notes"])
+    warn(f"Stored as analysis {table.attrs['id']}.")
+    if figure:
+        save(drawing.draw(table.attrs["histograms"], table.attrs["title"]), figure)

@@ -1,0 +1,63 @@
+"""Each model's fit, penalties and Bayes factor against isotropy: the paper's Tables 2 and 5."""
+
+import math
+from typing import Any
+
+from pandas import DataFrame
+
+from runners.problems.cmb.fits import fit_axis, penalties
+from runners.problems.cmb.hypotheses import choices_of
+from runners.problems.cmb.sky import Sky
+from tracker.errors import TrackerError
+from tracker.papers.cmb.stored import AXIS_NOTE, HEADINGS, axis_columns, stored_skies
+from tracker.problem import Options
+from tracker.queries import Cell, StudyView, log_bayes_factor
+
+NOTES = [
+    "H_f is the gain in maximum ln L over the isotropic sky, with no bound on the power. H^AIC "
+    "and H^BIC take off the paper's penalties, which count only the added parameters and the "
+    "modes that the model acts on.",
+    "ln B needs trusted runs of the model and of `isotropic` under the same prior.",
+    AXIS_NOTE,
+]
+
+
+def model_comparison(view: StudyView, options: Options) -> DataFrame:
+    skies = stored_skies(view, options)
+    rows = [
+        _row(cell, skies[cell.dataset]) | _against_isotropy(view, cell)
+        for hypothesis in view.names("hypothesis")
+        for prior in view.names("prior")
+        for cell in view.where(hypothesis=hypothesis, prior=prior)
+        if hypothesis != "isotropic" and cell.dataset in skies
+    ]
+    if not rows:
+        raise TrackerError("The study has only the isotropic model: add another to `hypotheses`.")
+    table = DataFrame(rows)
+    table.attrs.update(notes=NOTES, headings=HEADINGS)
+    return table
+
+
+def _row(cell: Cell, sky: Sky) -> dict[str, Any]:
+    choices = choices_of(cell.hypothesis, cell.hyperparameters, sky.multipoles)
+    fit = fit_axis(sky, choices)
+    gain, (aic, bic) = sum(fit.gains), penalties(choices)
+    return {
+        "hypothesis": cell.hypothesis,
+        "prior": cell.prior,
+        "dataset": cell.dataset,
+        **axis_columns(fit.longitude, fit.latitude),
+        "epsilon": fit.epsilons[0],
+        "m": ("," if max(choices) > 9 else "").join(map(str, fit.orders)),
+        "H_f": round(gain, 2),
+        "H_AIC": round(gain - aic, 2),
+        "H_BIC": round(gain - bic, 2),
+    }
+
+
+def _against_isotropy(view: StudyView, cell: Cell) -> dict[str, float]:
+    value = error = math.nan
+    for other in view.where(dataset=cell.dataset, prior=cell.prior):
+        if other.hypothesis == "isotropic" and other.trusted and cell.trusted:
+            value, error = log_bayes_factor(cell, other)
+    return {"log_bayes_factor": value, "error": error}

@@ -1,0 +1,42 @@
+"""The skies of a stored study, and how its tables give an axis."""
+
+from runners.problems.cmb import sky_of
+from runners.problems.cmb.hypotheses import parse_multipoles
+from runners.problems.cmb.sky import Sky
+from tracker.chains.loading import load_data
+from tracker.errors import TrackerError
+from tracker.problem import Options
+from tracker.queries import StudyView
+
+AXIS_NOTE = "Axes are Galactic, in degrees, with b ≥ 0 and l from −180 to 180."
+HEADINGS = {
+    "epsilon": "ε",
+    "H_f": "H_f",
+    "total_H_f": "total H_f",
+    "H_AIC": "H^AIC",
+    "H_BIC": "H^BIC",
+    "mean_inter_angle": "mean inter-angle",
+    **{f"runner_up_{name}": f"2nd {name}" for name in "rmbl"},
+}
+
+
+def stored_skies(view: StudyView, options: Options) -> dict[str, Sky]:
+    """The sky of each dataset that has been run, or of the option `dataset` alone."""
+    cells = view.where(dataset=options.get("dataset"))
+    runs = {cell.dataset: cell.runs[0] for cell in cells if cell.runs}
+    if not runs:
+        raise TrackerError("No run on that sky has finished: `tracker run` the study first.")
+    return {name: sky_of(load_data(view.workspace, run)) for name, run in runs.items()}
+
+
+def chosen_multipoles(sky: Sky, options: Options, default: tuple[int, ...]) -> list[int]:
+    multipoles = parse_multipoles(options.get("multipoles", list(default)))
+    if not set(multipoles) <= set(sky.multipoles):
+        raise TrackerError(
+            f"multipoles must lie in the data's l = {sky.multipoles[0]} to {sky.multipoles[-1]}."
+        )
+    return multipoles
+
+
+def axis_columns(longitude: float, latitude: float, prefix: str = "") -> dict[str, float]:
+    return {f"{prefix}b": round(latitude, 1), f"{prefix}l": round((longitude + 180) % 360 - 180, 1)}
