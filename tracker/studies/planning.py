@@ -5,13 +5,13 @@ from dataclasses import dataclass, fields, replace
 from functools import partial
 
 import pandas as pd
-from pydantic import create_model
+from pydantic import ConfigDict, create_model
 
 from runners import ModelError, Settings
 from tracker.datasets.dataset import Dataset
 from tracker.datasets.layout import Layout
 from tracker.errors import TrackerError
-from tracker.hashing import digest
+from tracker.hashing import by_value, digest
 from tracker.studies import mistakes
 from tracker.studies.loading import load_table
 from tracker.studies.names import ModelName
@@ -70,8 +70,9 @@ def plan(study: Study) -> Plan:
 
 def _settings(study: Study) -> Settings:
     declared: dict = {field.name: (field.type, field.default) for field in fields(Settings)}
+    schema = create_model("Sampler", __config__=ConfigDict(strict=True), **declared)
     try:
-        values = validate(create_model("Sampler", **declared), study.sampler, "sampler.")
+        values = validate(schema, by_value(study.sampler), "sampler.")  # 1e7 is a whole number.
         return Settings(**values.model_dump())
     except (TrackerError, ModelError) as error:
         raise TrackerError(f"{study.path.name}: {error}") from error

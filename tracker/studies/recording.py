@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from runners import ModelError
+from tracker.datasets.cells import looks_numeric
 
 
 class Recording(Mapping[str, Any]):
@@ -28,6 +29,11 @@ class Recording(Mapping[str, Any]):
 
     def get(self, name: str, default: Any = None) -> Any:
         plain = _plain(default)
+        given = self._given.get(name)
+        if isinstance(given, str) and type(default) in (int, float) and looks_numeric(given):
+            raise ModelError(
+                f"{name} is the text {given!r}. Write a number, as in {name} = {default}."
+            )
         differs = name in self._given and (plain is None or _plain(self._given[name]) != plain)
         if differs or name in self._withheld:
             return self[name]

@@ -8,7 +8,7 @@ from runners import Model, Settings
 from runners.fingerprint import Observed, Probe
 from runners.settings import SAMPLER_VERSION
 from tracker.datasets.dataset import Dataset
-from tracker.hashing import digest
+from tracker.hashing import by_value, digest
 from tracker.studies.building import build_model
 from tracker.studies.recording import Recording
 from tracker.studies.source import ProblemSource
@@ -42,7 +42,7 @@ class RunSpecification:
     @property
     def key(self) -> str:
         """The run's identity."""
-        settings = _by_value(asdict(self.settings))
+        settings = by_value(asdict(self.settings))
         return digest(self.configuration_key, settings, SAMPLER_VERSION, self.seed)
 
     @property
@@ -70,7 +70,7 @@ def specify(
     model, used = build_model(source.load(), dataset.table, hypothesis, error_model, recording)
     probe = Probe.of(model)  # This calls the likelihood, which may read more hyperparameters.
     # Defaults are left out: the code's hash covers them, and they may be computed floats.
-    changed = _by_value(recording.changed)
+    changed = by_value(recording.changed)
     return RunSpecification(
         source=source,
         dataset=dataset,
@@ -87,12 +87,3 @@ def specify(
             dataset.identity, source.model_hash, hypothesis, error_model, changed
         ),
     )
-
-
-def _by_value(value: Any) -> Any:
-    """`value` with 1.0 written as 1, so that both hash alike."""
-    if isinstance(value, dict):
-        return {key: _by_value(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_by_value(item) for item in value]
-    return int(value) if isinstance(value, float) and value.is_integer() else value

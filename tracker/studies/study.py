@@ -85,9 +85,7 @@ class _File(BaseModel):
     problem: str
     hypotheses: Annotated[list[_Part], _OneOrMany, Field(min_length=1)]
     error_models: Annotated[list[_Part], _OneOrMany] = []
-    seeds: Annotated[
-        list[Annotated[int, Field(ge=0, lt=2**63)]], _OneOrMany, Field(min_length=1)
-    ] = [1]
+    seeds: Annotated[list[Annotated[int, Field(ge=0, lt=2**63)]], Field(min_length=1)] = [1]
     dataset: Annotated[list[dict[str, Any]], _OneOrMany] = []
     priors: dict[_Part, Any] = {}
     sampler: dict[str, Any] = {}
@@ -200,4 +198,4 @@ def _check_prior(name: str, values: Any) -> None:
 def _require_distinct(values: Iterable[object], key: str, mend: str) -> None:
     for value, count in Counter(values).items():
         if count > 1:
-            raise TrackerError(f"{key} lists {value!r} {count} times. {mend}")
+            raise TrackerError(f"{key} repeats {value!r}. {mend}")
