@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections import defaultdict
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -101,15 +102,15 @@ def _as_run(workspace: Workspace, record: StudyRecord, folder: Path | None) -> S
 
 def _as_edited(workspace: Workspace, record: StudyRecord, study: Study) -> StudyView:
     """The cells that the files now define, with whichever of the study's runs still fit them."""
-    from tracker.execution.cells import find_cells
+    from tracker.execution.orders import cells_of, known_configurations
     from tracker.studies.planning import plan
 
     planned = plan(study)
     settings = asdict(planned.specifications[0].settings)
+    known = known_configurations(workspace.store, planned.specifications, create=False)
+    records = cells_of(planned.specifications, defaultdict(int, known), study.priors)
     runs = list_runs(workspace.store, RunFilter(study_ids=[record.id]))
-    cells = make_cells(
-        find_cells(workspace.store, planned), (r for r in runs if r.role != "extra"), settings
-    )
+    cells = make_cells(records, (run for run in runs if run.role != "extra"), settings)
     if planned.definition != record.definition:
         log.warning("The study has changed since it was last run: `tracker run %s`.", study.path)
     record = replace(

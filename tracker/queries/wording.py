@@ -70,7 +70,7 @@ def summary(verdicts: pd.DataFrame) -> tuple[str, pd.DataFrame, list[str]]:
     varying = [name for name in ("dataset", "error_model") if verdicts[name].nunique() > 1]
     judged = verdicts[verdicts["refusal"] == ""]
     where = verdicts[varying].fillna("").agg("/".join, axis=1) if varying else verdicts["a"]
-    a, b = (_common_name(verdicts[side]) for side in "ab")
+    a, b = (common_name(verdicts[side]) for side in "ab")
     favoured = judged["log_bayes_factor"].map(lambda v: a if v > 0 else b if v < 0 else NEITHER)
     marks = judged["crosses_boundary"].map({True: " *", False: ""})
     frame = verdicts[[*varying, "log_bayes_factor", "error"]].assign(
@@ -93,7 +93,7 @@ def summary(verdicts: pd.DataFrame) -> tuple[str, pd.DataFrame, list[str]]:
     return f"{a} over {b}, on the {find_scale(judged['scale'].iloc[0]).title}", frame, notes
 
 
-def _common_name(labels: pd.Series) -> str:
+def common_name(labels: pd.Series) -> str:
     """What labels share: `dipole//wide` for `dipole/AAA/wide` and `dipole/BBB/wide`."""
     parts = zip(*(label.split("/") for label in labels), strict=False)
     return "/".join(names[0] if len(set(names)) == 1 else "" for names in parts).rstrip("/")

@@ -1,0 +1,107 @@
+"""`tracker plot` and `report`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tracker.cli.options import (
+    DatasetOption,
+    Format,
+    ModelFileOption,
+    ScaleOption,
+    SetOption,
+    Study,
+    examples,
+    parse_assignments,
+)
+from tracker.cli.output import say, show
+
+app = typer.Typer()
+
+SUFFIXES = (".png", ".pdf", ".svg")
+
+
+@app.command(
+    epilog=examples(
+        "tracker plot quasar --list",
+        "tracker plot quasar verdict dipole null -o verdict.pdf",
+        "tracker plot quasar corner dipole/A0A0A0",
+        "tracker plot quasar parameter dipole --parameter B",
+    )
+)
+def plot(
+    study: Study,
+    kind: Annotated[
+        str,
+        typer.Argument(
+            metavar="[KIND]",
+            help="table, verdict, corner, parameter, traces, ladder, influence, sweep, forecast, "
+            "significance, or one of the problem's own.",
+        ),
+    ] = "table",
+    models: Annotated[
+        list[str] | None, typer.Argument(metavar="[MODEL]...", help="The models to draw.")
+    ] = None,
+    dataset: DatasetOption = None,
+    parameter: Annotated[
+        list[str] | None, typer.Option(metavar="NAMES", help="The parameters to draw.")
+    ] = None,
+    assignments: SetOption = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="PNG, PDF or SVG. [STUDY-KIND.png]"),
+    ] = None,
+    list_kinds: Annotated[bool, typer.Option("--list", help="List the study's figures.")] = False,
+    model_file: ModelFileOption = None,
+) -> None:
+    """Draw a figure from stored runs."""
+    if output and output.suffix.lower() not in SUFFIXES:
+        raise typer.BadParameter("End the name in .png, .pdf or .svg.", param_hint="--output")
+    options = parse_assignments(assignments)
+
+    from pandas import DataFrame
+
+    from tracker.figures import catalogue
+    from tracker.queries import open_study
+    from tracker.style import save
+
+    view = open_study(study, model_file=model_file)
+    if list_kinds:
+        rows = [(name, catalogue.caption(draw)) for name, draw in catalogue.kinds(view).items()]
+        show(DataFrame(rows, columns=["kind", "shows"]), Format.text)
+        return
+    chosen = {"models": models, "dataset": dataset, "parameter": parameter and ",".join(parameter)}
+    options |= {name: value for name, value in chosen.items() if value}
+    output = output or _file_name(view.record.name, kind, ".png")
+    save(catalogue.plot(view, kind, **options), output)
+    say(str(output))
+
+
+@app.command(epilog=examples("tracker report quasar", "tracker report study.toml -o for-ada.html"))
+def report(
+    study: Study,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="[STUDY-report.html]")
+    ] = None,
+    scale: ScaleOption = "jeffreys",
+    baseline: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The hypothesis to judge the others against."),
+    ] = None,
+    model_file: ModelFileOption = None,
+) -> None:
+    """Write one self-contained HTML file for a colleague, and log it to MLflow."""
+    from tracker.queries import open_study
+    from tracker.report import write_report
+
+    view = open_study(study, model_file=model_file)
+    output = output or _file_name(view.record.name, "report", ".html")
+    write_report(view, output, scale=scale, baseline=baseline)
+    say(str(output))
+
+
+def _file_name(study: str, kind: str, suffix: str) -> Path:
+    """A name in the current folder, whatever the study is called."""
+    return Path(re.sub(r"[^\w-]+", "_", f"{study}-{kind}").lstrip("-") + suffix)

@@ -1,0 +1,120 @@
+"""Bayes factors with their errors, on the bands of a scale."""
+
+import itertools
+import math
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from tracker.errors import TrackerError
+from tracker.figures import request
+from tracker.formats.readable import with_errors
+from tracker.problem import Options
+from tracker.queries import StudyView, evidence_table, verdict
+from tracker.queries.comparison import describe_power
+from tracker.queries.history import model_label
+from tracker.queries.scales import Scale, find_scale
+from tracker.queries.wording import common_name
+from tracker.style import COLOURS, new_figure
+
+REACH = 12.0  # A larger |ln B| is an arrow at the edge, so that the bands stay readable.
+MOST_ROWS = 150
+
+
+def figure(view: StudyView, options: Options) -> Figure:
+    """ln B on a scale's bands: of A over B, or of every model against the best or the one named."""
+    scale = find_scale(str(options.get("scale", "jeffreys")))
+    named, dataset = request.models(options, most=2), request.dataset(options)
+    if len(named) == 2:
+        rows, axis = _of_pair(view, named[0], named[1], dataset)
+    else:
+        rows, axis = _of_table(view, next(iter(named), None), dataset)
+    if len(rows) > MOST_ROWS:
+        raise TrackerError(f"{len(rows)} rows are too many for one figure. Name two models.")
+    result = new_figure(8, 1.9 + 0.27 * len(rows))
+    axes = result.subplots()
+    values = rows["value"].to_numpy(float)
+    margin = scale.boundaries[-1] + 1
+    low = max(-REACH, np.nanmin([*values - 1, -margin]))
+    high = min(REACH, np.nanmax([*values + 1, margin if (values > 0).any() else 0.5]))
+    axes.set(xlim=(low, high), ylim=(len(rows) - 0.4, -0.6), xlabel=f"{axis}, ± 2 errors")
+    for y, (value, error) in enumerate(zip(values, rows["error"], strict=True)):
+        if low < value < high:
+            axes.errorbar(value, y, xerr=2 * error, fmt="o", ms=4, color=COLOURS[0], capsize=3)
+        elif not math.isnan(value):
+            edge, mark = (low + 0.15, "<") if value < 0 else (high - 0.15, ">")
+            axes.plot(edge, y, mark, color=COLOURS[1])
+    axes.set_yticks(range(len(rows)), rows["name"])
+    texts = [text or "no verdict" for text in with_errors(values, rows["error"])]
+    beside = axes.secondary_yaxis("right")
+    beside.set_ticks(range(len(rows)), texts)
+    beside.tick_params(length=0, labelsize=9)
+    result.legend(
+        handles=_shade(axes, scale),
+        title=scale.title,
+        loc="outside lower center",
+        ncols=len(scale.labels),
+        frameon=False,
+        fontsize=9,
+    )
+    simulated = any(cell.simulated for cell in view.where(dataset=dataset))
+    result.suptitle(view.record.name + ", simulated data" * simulated)
+    return result
+
+
+def _shade(axes: Axes, scale: Scale) -> list[Patch]:
+    edges = (0.0, *scale.boundaries, 2 * REACH)
+    greys = [str(grey) for grey in np.linspace(1, 0.7, len(scale.labels))]
+    for (inner, outer), grey in zip(itertools.pairwise(edges), greys, strict=True):
+        for side in (-1, 1):
+            axes.axvspan(side * inner, side * outer, color=grey, lw=0, zorder=0)
+    axes.axvline(0, color="black", lw=0.8)
+    pairs = zip(greys, scale.labels, strict=True)
+    return [Patch(facecolor=grey, edgecolor="0.5", label=label) for grey, label in pairs]
+
+
+def _of_pair(view: StudyView, a: str, b: str, dataset: str | None) -> tuple[pd.DataFrame, str]:
+    found = verdict(view, a, b, dataset=dataset)
+    names = [
+        _name(
+            row["error_model"] if pd.notna(row["error_model"]) else "",
+            row["dataset"],
+            row["power"],
+            view,
+        )
+        for row in found.to_dict("records")
+    ]
+    rows = pd.DataFrame(
+        {"name": names, "value": found["log_bayes_factor"], "error": found["error"]}
+    )
+    return rows, f"ln B of {common_name(found['a'])} over {common_name(found['b'])}"
+
+
+def _of_table(
+    view: StudyView, baseline: str | None, dataset: str | None
+) -> tuple[pd.DataFrame, str]:
+    table = evidence_table(view, dataset=dataset, baseline=baseline)
+    groups = table.attrs["groups"]
+    names = [
+        _name(
+            model_label(row["hypothesis"], row["error_model"], row["prior"]),
+            row["dataset"],
+            groups[row["group"] - 1]["power"],
+            view,
+        )
+        for row in table.to_dict("records")
+    ]
+    values, errors = table["log_bayes_factor"], table["log_bayes_factor_error"]
+    best = "the best" if len(groups) == 1 else "the best of its comparable group"
+    return pd.DataFrame(
+        {"name": names, "value": values, "error": errors}
+    ), f"ln B against {baseline or best}"
+
+
+def _name(model: str, dataset: object, power: float, view: StudyView) -> str:
+    data = dataset if isinstance(dataset, str) and len(view.datasets) > 1 else ""
+    tempered = f" (power {describe_power(power)})" if power != 1 and not math.isnan(power) else ""
+    return ", ".join(filter(None, (data, model))) + tempered

@@ -1,0 +1,117 @@
+"""Every figure that a study can have, by name."""
+
+import inspect
+from collections.abc import Callable
+from importlib import import_module
+
+from matplotlib.figure import Figure
+
+from tracker.chains.figures import ladder_figure, traces_figure
+from tracker.chains.loading import load_chain
+from tracker.errors import TrackerError, unknown
+from tracker.figures import bands, corner, heatmap, parameter, request
+from tracker.problem import Options
+from tracker.queries import StudyView
+from tracker.queries.analyses import current_analyses
+from tracker.store.records import AnalysisRecord
+from tracker.studies.recording import Recording
+
+Drawing = Callable[[StudyView, Options], Figure]
+
+STORED = ("sweep", "forecast", "significance")
+CHOICES = ("model", "models")
+
+
+def traces(view: StudyView, options: Options) -> Figure:
+    """One model's walkers at β = 1."""
+    cell = request.one_cell(view, options)
+    return traces_figure(load_chain(view.workspace, cell.runs[0]), request.title(view, cell))
+
+
+def ladder(view: StudyView, options: Options) -> Figure:
+    """One model's temperatures, swap rates and overlaps."""
+    cell = request.one_cell(view, options)
+    return ladder_figure(load_chain(view.workspace, cell.runs[0]), request.title(view, cell))
+
+
+def influence(view: StudyView, options: Options) -> Figure:
+    """How ln B of A over B changes when each observation is left out."""
+    from tracker.figures.influence import figure
+
+    named = request.models(options, most=2)
+    if len(named) < 2:
+        raise TrackerError("Name two models after `influence`.")
+    return figure(view, named[0], named[1], request.dataset(options))
+
+
+def analysis_figure(record: AnalysisRecord) -> Figure:
+    return import_module(f"tracker.figures.{record.kind}").figure(record)
+
+
+def _stored(kind: str) -> Drawing:
+    def draw(view: StudyView, options: Options) -> Figure:
+        dataset, number = request.dataset(options), options.get("id")
+        named = [view.select(model, dataset) for model in request.models(options)]
+        wanted = [
+            {run.id for cell in cells for run in cell.runs}
+            for cells in named or [view.where(dataset=dataset)] * bool(dataset)
+        ]
+        found = [
+            record
+            for record in current_analyses(view, kind)
+            if number in (None, record.id) and all(runs & set(record.run_ids) for runs in wanted)
+        ]
+        if not found:
+            raise TrackerError(
+                f"No such {kind} rests on the current runs of '{view.record.name}'. "
+                f"Make one with `tracker {kind}`."
+            )
+        return analysis_figure(found[-1])
+
+    draw.__doc__ = f"The latest result of `tracker {kind}`, or that of --set id=N."
+    return draw
+
+
+GENERIC: dict[str, Drawing] = {
+    "table": heatmap.figure,
+    "verdict": bands.figure,
+    "corner": corner.figure,
+    "parameter": parameter.figure,
+    "traces": traces,
+    "ladder": ladder,
+    "influence": influence,
+    **{kind: _stored(kind) for kind in STORED},
+}
+
+
+def caption(function: object) -> str:
+    return (inspect.getdoc(function) or "").partition("\n")[0]
+
+
+def kinds(view: StudyView) -> dict[str, Drawing]:
+    """The generic figures, and the problem's own where its code is at hand."""
+    try:
+        return GENERIC | {k: v for k, v in view.problem.figures.items() if k not in GENERIC}
+    except TrackerError:
+        return GENERIC
+
+
+def plot(view: StudyView, kind: str = "table", /, **options: object) -> Figure:
+    """A figure of the study. Most kinds take `model` or `models`, and `dataset`."""
+    if kind not in GENERIC and kind not in (known := kinds(view)):
+        error = unknown("figure", kind, known)
+        try:
+            _ = view.problem
+        except TrackerError as absent:
+            raise TrackerError(f"{error} If it is the problem's own: {absent}") from None
+        raise error
+    named = request.models(options)
+    given = {name: value for name, value in options.items() if value is not None}
+    recording = Recording(given | ({"model": named[0], "models": named} if named else {}))
+    figure = (GENERIC.get(kind) or view.problem.figures[kind])(view, recording)
+    read = set(recording.used)
+    if named and not (read & {"models"} or (read & {"model"} and len(named) == 1)):
+        raise TrackerError(f"The figure '{kind}' takes {'one' if 'model' in read else 'no'} model.")
+    for name in given.keys() - read - set(CHOICES):
+        raise unknown(f"option of the figure '{kind}'", name, sorted(read - set(CHOICES)))
+    return figure

@@ -1,0 +1,57 @@
+"""A run's posterior as weighted draws, and smoothed histograms of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+
+from runners.arrays import Array, normalised
+from tracker.chains.loading import load_chain
+from tracker.queries import Cell, StudyView
+
+BINS = 60
+MOST_LEVELS = 40
+
+
+@dataclass(frozen=True)
+class Draws:
+    parameters: dict[str, Array]
+    weights: Array
+
+    @classmethod
+    def of(cls, view: StudyView, cell: Cell) -> "Draws":
+        """The draws of every rung, under the weights that make them the posterior."""
+        pool = load_chain(view.workspace, cell.runs[0]).pool
+        weights = normalised(pool.log_weight)
+        kept = weights > 1e-9 / len(weights)
+        return cls({name: x[kept] for name, x in pool.parameters.items()}, weights[kept])
+
+    def quantiles(self, name: str, shares: list[float]) -> Array:
+        values = self.parameters[name]
+        return np.quantile(values, shares, weights=self.weights, method="inverted_cdf")
+
+    def levels(self, name: str) -> Array | None:
+        """The values of a discrete parameter; None for a continuous one."""
+        values = np.unique(self.parameters[name])
+        return values if len(values) <= MOST_LEVELS else None
+
+    def edges(self, name: str) -> Array:
+        """Bins that hold all but the far tails; one for each value of a discrete parameter."""
+        levels = self.levels(name)
+        if levels is None:
+            low, high = self.quantiles(name, [0.001, 0.999])
+            return np.histogram_bin_edges([low, high], BINS)
+        step = np.diff(levels).min() if len(levels) > 1 else 1.0
+        return np.r_[levels[0] - step / 2, (levels[1:] + levels[:-1]) / 2, levels[-1] + step / 2]
+
+    def histogram(self, *names: str) -> tuple[Array, list[Array]]:
+        """The probability in each bin, and the bins' edges along each parameter."""
+        edges = [self.edges(name) for name in names]
+        sample = [self.parameters[name] for name in names]
+        counts = np.histogramdd(sample, bins=edges, weights=self.weights)[0]
+        widths = [0.8 * len(names) * (self.levels(name) is None) for name in names]
+        return gaussian_filter(counts, widths, mode="reflect"), edges
+
+
+def centres(edges: Array) -> Array:
+    return (edges[1:] + edges[:-1]) / 2

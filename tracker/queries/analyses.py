@@ -1,0 +1,32 @@
+"""The stored sweeps, forecasts and significance tests that still answer a study."""
+
+from tracker.queries.view import StudyView
+from tracker.store.analyses import list_analyses
+from tracker.store.records import AnalysisRecord, RunRecord
+from tracker.store.runs import RunFilter, list_runs
+
+
+def current_analyses(view: StudyView, kind: str) -> list[AnalysisRecord]:
+    """Oldest first; a repeated request counts once. None rests on a stale or retracted run."""
+    store = view.workspace.store
+    stored = list_analyses(store, study_id=view.record.id, kind=kind)
+    ids = {run_id for record in stored for run_id in record.run_ids}
+    runs = {run.id: run for run in list_runs(store, RunFilter(ids=ids))}
+    latest = {
+        repr(record.request): record
+        for record in stored
+        if _current(view, [runs[run_id] for run_id in record.run_ids])
+    }
+    return sorted(latest.values(), key=lambda record: record.id)
+
+
+def _current(view: StudyView, runs: list[RunRecord]) -> bool:
+    cells = [cell for cell in view.cells if cell.trusted]
+    configurations = {cell.runs[0].configuration_id for cell in cells}
+    # A sweep also uses runs at other priors, so ask that each of its models is still in the table.
+    anchored = {_model(run) for run in runs if run.configuration_id in configurations}
+    return all(run.status == "finished" and _model(run) in anchored for run in runs)
+
+
+def _model(run: RunRecord) -> tuple[str, ...]:
+    return run.model_hash, run.dataset_identity, run.hypothesis, run.error_model
