@@ -4,10 +4,13 @@ from runners.errors import ModelError, UntrustedError
 from runners.model import Fit, Model
 from runners.priors import Categorical, Direction, Distribution, Periodic, Prior
 from runners.result import Result
+from runners.sampler import advance, estimate_evidence
 from runners.settings import Settings
+from runners.tempering.checkpoint import Checkpoint
 
 __all__ = [
     "Categorical",
+    "Checkpoint",
     "Direction",
     "Distribution",
     "Fit",
@@ -18,4 +21,6 @@ __all__ = [
     "Result",
     "Settings",
     "UntrustedError",
+    "advance",
+    "estimate_evidence",
 ]

@@ -1,0 +1,1 @@
+"""From draws to ln Z: estimators, their diagnostics, reweighting and best fits."""

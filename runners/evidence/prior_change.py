@@ -1,0 +1,150 @@
+"""The evidence under another prior, and every reason why stored draws might not give it."""
+
+from dataclasses import replace
+from functools import cache, cached_property
+
+import numpy as np
+from scipy.special import ndtri
+
+from runners.arrays import Array, Parameters, select
+from runners.chain import Pool
+from runners.errors import ModelError
+from runners.evidence.coverage import Coverage
+from runners.evidence.reweighting import Reweighted, Reweighter
+from runners.likelihood import log_likelihood
+from runners.model import Model
+from runners.priors import Prior
+from runners.priors.constraint import allowed, log_mass
+from runners.priors.joint import Factor
+
+LEAST_EFFECTIVE_SIZE = 500
+LARGEST_SHIFT_ERROR = 0.04
+LARGEST_MISSED_SHARE = 0.02
+OTHER_PARAMETERS = "the parameters differ from the stored run's"
+WIDER_SUPPORT = "the prior reaches beyond the stored prior's support"
+OTHER_LIKELIHOOD = "the hyperparameter enters the likelihood"
+
+_PRIOR_DRAWS = 1024
+_MASS_PRECISION = 0.01
+
+
+class PriorChange:
+    """Reweights the pool of a run of `stored` to models that differ from it in their priors."""
+
+    def __init__(self, pool: Pool, stored: Model) -> None:
+        self._pool, self._stored = pool, stored
+        self._reweight = Reweighter(pool, LEAST_EFFECTIVE_SIZE)
+        self._stored_error = self._reweight(np.zeros(len(pool.log_weight))).error
+        self._stored_draws = prior_draws(stored)
+        self._coverage = Coverage(pool, stored, self._stored_draws)
+        self._stored_densities = {
+            factor.names: _log_density(factor, prior, pool.parameters)
+            for factor, prior in stored.prior.resolved(pool.parameters)
+        }
+
+    def evidence(self, new: Model) -> Reweighted:
+        """Its `shift` is exactly 0 if `new` is the stored model."""
+        draws = prior_draws(new)
+        if [factor.names for factor in new.prior.factors] != list(self._stored_densities):
+            return Reweighted.refused(OTHER_PARAMETERS)
+        moved = [n for n, values in draws.items() if (values != self._stored_draws[n]).any()]
+        draws = select(draws, _supported(new, draws))
+        if not _supported(self._stored, draws).all():
+            return Reweighted.refused(WIDER_SUPPORT)
+        if not self._same_likelihood(new):
+            return Reweighted.refused(OTHER_LIKELIHOOD)
+        log_ratio, mass_error = self._log_ratio(new, moved)
+        result = self._reweight(log_ratio).widened(mass_error)
+        if not result.reliable:
+            return result
+        # Draws that repeat one another count for less than the effective size says.
+        if result.shift_error > max(LARGEST_SHIFT_ERROR, 2 * self._stored_error):
+            return replace(result, reason="too few independent draws")
+        weights, missed = self._reweight.weights(log_ratio)[0], 0.0
+        for name in moved:
+            share = self._coverage.missed_share(name, draws[name], weights)
+            if share > LARGEST_MISSED_SHARE:
+                return replace(result, reason=f"the prior of {name} has mass where no draws are")
+            if (place := self._coverage.rises_beyond(name, draws[name])) is not None:
+                reason = f"the likelihood rises again beyond the draws, near {name} = {place:.3g}"
+                return replace(result, reason=reason)
+            missed += share
+        return result.widened(missed)
+
+    def _log_ratio(self, new: Model, moved: list[str]) -> tuple[Array, float]:
+        parameters = self._pool.parameters
+        log_ratio = np.zeros(len(self._pool.log_weight))
+        for factor, prior in new.prior.resolved(parameters):
+            # Equal quantiles prove a continuous prior unchanged, unless it is conditional.
+            conditional = prior is not factor.given and not hasattr(factor.given, "ppf")
+            if conditional or prior.discrete or not set(factor.names).isdisjoint(moved):
+                with np.errstate(invalid="ignore"):
+                    density = _log_density(factor, prior, parameters)
+                    log_ratio += density - self._stored_densities[factor.names]
+        log_ratio[np.isnan(log_ratio) | ~allowed(new.constraint, parameters)] = -np.inf
+        (old_mass, old_error), (new_mass, new_error) = self._stored_mass, _log_mass(new)
+        if old_mass == new_mass:
+            return log_ratio, 0.0
+        return log_ratio + (old_mass - new_mass), float(np.hypot(old_error, new_error))
+
+    def _same_likelihood(self, new: Model) -> bool:
+        points, expected = self._landmarks
+        try:
+            return np.allclose(log_likelihood(new, points), expected, rtol=1e-9, atol=1e-7)
+        except ModelError:
+            return False
+
+    @cached_property
+    def _landmarks(self) -> tuple[Parameters, Array]:
+        """The draws at which a change of likelihood would show, and the stored model's ln L.
+
+        They are the best one, each parameter's extremes (which any new cut would reach), and the
+        nearest ones of zero likelihood (which a looser cut would reach first).
+        """
+        pool = self._pool
+        best = pool.log_likelihood.argmax()
+        chosen, finite = [best], np.isfinite(pool.log_likelihood)
+        inside = np.flatnonzero(finite)
+        excluded = np.flatnonzero(~finite & allowed(self._stored.constraint, pool.parameters))
+        for values in pool.parameters.values():
+            low, high = inside[values[inside].argmin()], inside[values[inside].argmax()]
+            chosen += [low, high]
+            for distance in (values[low] - values[excluded], values[excluded] - values[high]):
+                if (distance > 0).any():
+                    chosen.append(excluded[np.where(distance > 0, distance, np.inf).argmin()])
+        if len(excluded):
+            columns = pool.parameters.values()
+            spread = sum(((v[excluded] - v[best]) / (v.std() or 1)) ** 2 for v in columns)
+            chosen += excluded[np.argsort(spread)[:4]].tolist()
+        points = select(pool.parameters, np.unique(chosen))
+        return points, log_likelihood(self._stored, points)
+
+    @cached_property
+    def _stored_mass(self) -> tuple[float, float]:
+        return _log_mass(self._stored)
+
+
+def prior_draws(model: Model) -> dict[str, Array]:
+    """The same evenly spread quantiles of any prior, before its constraint."""
+    return model.prior.transform(_quantiles(model.prior.dimension))
+
+
+@cache
+def _quantiles(dimension: int) -> Array:
+    z = ndtri((np.arange(_PRIOR_DRAWS) + 0.5) / _PRIOR_DRAWS)
+    z[[0, -1]] = -4.5, 4.5  # These find the edges of a bounded prior.
+    return np.random.default_rng(0).permuted(np.tile(z[:, None], dimension), axis=0)
+
+
+def _supported(model: Model, draws: Parameters) -> Array:
+    return (model.prior.log_density(draws) > -np.inf) & allowed(model.constraint, draws)
+
+
+def _log_density(factor: Factor, prior: Prior, parameters: Parameters) -> Array:
+    with np.errstate(all="ignore"):
+        return prior.log_density(np.column_stack([parameters[name] for name in factor.names]))
+
+
+def _log_mass(model: Model) -> tuple[float, float]:
+    # The same random numbers serve every model, so that equal priors cancel exactly.
+    return log_mass(model.prior, model.constraint, _MASS_PRECISION, np.random.default_rng(0))

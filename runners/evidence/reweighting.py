@@ -1,0 +1,106 @@
+"""Another integral from stored draws (Cameron & Pettitt, Eqs. 9 and 10)."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from runners.arrays import Array, effective_size, log_sum_exp, normalised, select
+from runners.chain import Pool
+from runners.evidence import rlr
+from runners.evidence.estimators import standard_error
+from runners.evidence.pareto import pareto_k
+from runners.evidence.thinning import thin
+
+LARGEST_PARETO_K = 0.7
+# No tail matters while the largest weight is a smaller share of the sum than this.
+_NEGLIGIBLE_WEIGHT = 0.002
+
+
+@dataclass(frozen=True)
+class Reweighted:
+    """`shift` is `log_z` less the stored ln Z. `reason` says why it is unreliable, if it is."""
+
+    log_z: float
+    error: float
+    shift: float
+    shift_error: float
+    ess: float
+    pareto_k: float
+    reason: str = ""
+
+    @property
+    def reliable(self) -> bool:
+        return not self.reason
+
+    @classmethod
+    def refused(cls, reason: str) -> "Reweighted":
+        return cls(np.nan, np.nan, np.nan, np.nan, 0.0, np.nan, reason)
+
+    def widened(self, error: float) -> "Reweighted":
+        """The same, with one more independent error."""
+        total, shift = np.hypot([self.error, self.shift_error], error).tolist()
+        return replace(self, error=total, shift_error=shift)
+
+
+class Reweighter:
+    """Integrals of a pool's prior × likelihood × a ratio that is known at each draw."""
+
+    def __init__(self, pool: Pool, least_ess: float) -> None:
+        self.pool, self._least_ess = pool, least_ess
+        self._log_z = float(log_sum_exp(pool.log_weight))
+        self._weights = normalised(pool.log_weight)
+        self._possible = np.isfinite(pool.log_weight)
+        densities = rlr.log_densities(pool.betas, pool.log_likelihood, pool.log_reference)
+        self._shares = rlr.lose_labels(densities, pool.counts, pool.log_normalisers).shares
+
+    def __call__(self, log_ratio: Array) -> Reweighted:
+        """`log_ratio` has shape (n,)."""
+        pool, (weights, log_z) = self.pool, self.weights(log_ratio)
+        if not np.isfinite(log_z):
+            return Reweighted.refused("no stored draw has a finite weight")
+        change = weights - self._weights
+        # A replica moves the result through its own draws, and through the rungs' normalisers.
+        influence = np.bincount(pool.replica, change, len(pool.influence))
+        influence += pool.influence @ (self._shares @ change)
+        error = standard_error(influence + pool.influence[:, -2])
+        ess, tail, reason = effective_size(weights), pareto_k(weights), ""
+        if not pool.parameters:
+            ess = np.inf  # The one draw is the whole integral.
+        elif ess < self._least_ess:
+            reason = f"only {ess:.0f} effective draws"
+        elif tail > LARGEST_PARETO_K and weights.max() > _NEGLIGIBLE_WEIGHT:
+            reason = f"heavy-tailed weights (Pareto k = {tail:.2f})"
+        return Reweighted(
+            log_z=log_z,
+            error=float(np.hypot(error, pool.log_prior_mass_error)),
+            shift=log_z - self._log_z,
+            shift_error=standard_error(influence),
+            ess=ess,
+            pareto_k=tail,
+            reason=reason,
+        )
+
+    def weights(self, log_ratio: Array) -> tuple[Array, float]:
+        """Each draw's share of the integral, and ln of the integral."""
+        with np.errstate(invalid="ignore"):
+            log_weight = np.where(self._possible, self.pool.log_weight + log_ratio, -np.inf)
+            peak = log_weight.max()
+            weights = np.exp(np.maximum(log_weight - peak, -300))  # Denormal numbers are slow.
+        total = weights.sum()
+        return weights / total, float(peak + np.log(total))
+
+
+def subsample(pool: Pool, size: int, rng: np.random.Generator) -> Pool:
+    """About `size` draws of positive likelihood, weighted to stand for the whole pool."""
+    possible = np.flatnonzero(np.isfinite(pool.log_weight))
+    weights = normalised(pool.log_weight[possible])
+    # A low power of the weight favours the posterior's flanks, which changed data move it to.
+    chosen, chances = thin(weights, weights**0.3, size, rng)
+    chosen = possible[chosen]
+    fields = ("log_likelihood", "log_prior", "log_reference", "rung", "replica")
+    return replace(
+        pool,
+        parameters=select(pool.parameters, chosen),
+        log_weight=pool.log_weight[chosen] - np.log(chances),
+        **{name: getattr(pool, name)[chosen] for name in fields},
+    )

@@ -1,0 +1,1 @@
+"""Parallel tempering, and the warm-up that tunes it."""

@@ -1,0 +1,125 @@
+"""Mixtures of Student's t distributions: the reference density, and each rung's proposal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import gammaln
+
+from runners.arrays import Array, log_sum_exp
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """One mixture of k components in d dimensions for each of K rungs.
+
+    Attributes:
+        log_weights: (K, k).
+        means: (K, k, d).
+        factors: (K, k, d, d), the Cholesky factors of the scale matrices.
+    """
+
+    log_weights: Array
+    means: Array
+    factors: Array
+
+    @classmethod
+    def single(cls, weights: Array, means: Array, covariances: Array) -> "Mixture":
+        """The mixture of one rung; the arguments lack the first axis."""
+        factors = np.linalg.cholesky(covariances)
+        return cls(np.log(weights / weights.sum())[None], means[None], factors[None])
+
+    @classmethod
+    def stack(cls, mixtures: Sequence["Mixture"]) -> "Mixture":
+        """Single mixtures as the rungs of one, padded with components of no weight."""
+        size = max(mixture.size for mixture in mixtures)
+        index = [np.arange(size).clip(max=mixture.size - 1) for mixture in mixtures]
+        pairs = list(zip(mixtures, index, strict=True))
+        return cls(
+            np.array(
+                [np.where(np.arange(size) < m.size, m.log_weights[0, i], -np.inf) for m, i in pairs]
+            ),
+            np.array([m.means[0, i] for m, i in pairs]),
+            np.array([m.factors[0, i] for m, i in pairs]),
+        )
+
+    @property
+    def size(self) -> int:
+        return self.means.shape[1]
+
+    @property
+    def dimension(self) -> int:
+        return self.means.shape[2]
+
+    @property
+    def freedom(self) -> float:
+        """Degrees of freedom. Tails as heavy in many dimensions as in few would waste draws."""
+        return 8.0 + 2 * self.dimension
+
+    @property
+    def covariances(self) -> Array:
+        return self.factors @ self.factors.swapaxes(-1, -2)
+
+    def distances(self, z: Array) -> Array:
+        """Squared Mahalanobis distances, (K, k, n), of points (K, n, d)."""
+        rungs, count, dimension = z.shape
+        lifted = np.concatenate([z.swapaxes(1, 2), np.ones((rungs, 1, count))], axis=1)
+        white = (self._whitening @ lifted).reshape(rungs, self.size, dimension, count)
+        return np.einsum("rkdn,rkdn->rkn", white, white)
+
+    def log_terms(self, distances: Array) -> Array:
+        """ln (weight × density) of each component, (K, k, n)."""
+        exponent = (self.freedom + self.dimension) / 2
+        return self._log_heights[..., None] - exponent * np.log(1 + distances / self.freedom)
+
+    def log_density(self, z: Array) -> Array:
+        """(K, n), at points (K, n, d)."""
+        step = max(2**17 // (self.size * self.dimension), 256)  # Stay near the cache.
+        parts = (z[:, start : start + step] for start in range(0, z.shape[1], step))
+        return np.concatenate(
+            [log_sum_exp(self.log_terms(self.distances(part)), axis=1) for part in parts], axis=1
+        )
+
+    def sample(self, count: int, rng: np.random.Generator) -> Array:
+        """(K, count, d) independent draws."""
+        components = choose(self.log_weights[..., None], (len(self.means), count), rng)
+        spread = np.sqrt(self.freedom / rng.chisquare(self.freedom, components.shape))
+        return self.centres(components) + spread[..., None] * self.noise(components, rng)
+
+    def centres(self, components: Array) -> Array:
+        """The means, (K, n, d), of the components numbered (K, n)."""
+        return self.means[np.arange(len(components))[:, None], components]
+
+    def noise(self, components: Array, rng: np.random.Generator) -> Array:
+        """Normal draws, (K, n, d), with the scale matrices of the components numbered (K, n)."""
+        rungs, count = components.shape
+        noise = rng.standard_normal((rungs, count, self.dimension))
+        if rungs > 1:
+            factors = self.factors[np.arange(rungs)[:, None], components]
+            return np.einsum("rnij,rnj->rni", factors, noise)
+        for component, factor in enumerate(self.factors[0]):  # Many draws: copy no factors.
+            chosen = np.flatnonzero(components[0] == component)
+            noise[0, chosen] = noise[0, chosen] @ factor.T
+        return noise
+
+    @cached_property
+    def _whitening(self) -> Array:
+        inverse = np.linalg.inv(self.factors)
+        affine = np.concatenate([inverse, -inverse @ self.means[..., None]], axis=-1)
+        return affine.reshape(len(affine), -1, self.dimension + 1)
+
+    @cached_property
+    def _log_heights(self) -> Array:
+        freedom, half = self.freedom, self.dimension / 2
+        constant = (
+            gammaln(freedom / 2 + half) - gammaln(freedom / 2) - half * np.log(freedom * np.pi)
+        )
+        log_volumes = np.log(np.diagonal(self.factors, axis1=-2, axis2=-1)).sum(axis=-1)
+        return self.log_weights + constant - log_volumes
+
+
+def choose(log_odds: Array, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
+    """Component numbers of the given shape (K, n), drawn with odds (K, k, n or 1)."""
+    cumulative = np.cumsum(np.exp(log_odds - log_odds.max(axis=1, keepdims=True)), axis=1)
+    return (cumulative < rng.random(shape)[:, None] * cumulative[:, -1:]).sum(axis=1)

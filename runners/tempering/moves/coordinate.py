@@ -1,0 +1,23 @@
+"""A change of one coordinate that leaves its prior invariant.
+
+It relies on no fit, so it reaches what the mixtures have missed: another value of a discrete
+parameter, or the mirror image of a mode.
+"""
+
+import numpy as np
+
+from runners.arrays import Array
+from runners.tempering.walkers import Walkers
+
+
+def coordinate(walkers: Walkers, rng: np.random.Generator) -> tuple[Array, Array]:
+    shape = walkers.log_likelihood.shape
+    column = rng.integers(walkers.z.shape[2], size=(*shape, 1))
+    old = np.take_along_axis(walkers.z, column, axis=2)[..., 0]
+    kind = rng.random(shape)
+    size = np.where(kind < 0.5, 1.0, 10 ** rng.uniform(-2.5, 0, shape))
+    memory = np.where(kind > 0.8, -1, 1) * np.sqrt(1 - size**2)
+    new = memory * old + size * rng.standard_normal(shape)
+    proposal = walkers.z.copy()
+    np.put_along_axis(proposal, column, new[..., None], axis=2)
+    return proposal, (new**2 - old**2) / 2
