@@ -6,7 +6,8 @@ import re
 from runners.errors import ModelError
 
 HYPOTHESES = ("null", "monopole", "dipole")
-GROUPS = ("keck_lc", "keck_hc", "vlt")
+GROUP_NAMES = {"keck_lc": "Keck LC", "keck_hc": "Keck HC", "vlt": "VLT"}
+GROUPS = tuple(GROUP_NAMES)
 FORM_NAMES = ("A", "A0", "B", "B0", "C", "C0", "D", "D0")
 ERROR_MODELS = tuple(
     sorted(

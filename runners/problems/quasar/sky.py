@@ -30,6 +30,19 @@ def lookback_vectors(ra: Array, dec: Array, z: Array) -> Array:
     return lookback_distance(z)[..., None] * unit_vectors(ra, dec)
 
 
+def angles_of(vectors: Array) -> tuple[Array, Array]:
+    """RA and dec in degrees of vectors of any length, shape (..., 3)."""
+    x, y, z = np.moveaxis(vectors, -1, 0)
+    return np.degrees(np.arctan2(y, x)) % 360, np.degrees(np.arctan2(z, np.hypot(x, y)))
+
+
+def equator_of(ra: float, dec: float, size: int) -> tuple[Array, Array]:
+    """RA and dec of points spread evenly around the great circle with that pole."""
+    turn = np.linspace(0, 2 * np.pi, size, endpoint=False)
+    east_and_north = unit_vectors(np.array([ra + 90, ra]), np.array([0, dec + 90]))
+    return angles_of(np.column_stack([np.cos(turn), np.sin(turn)]) @ east_and_north)
+
+
 def parse_j2000(name: str) -> tuple[float, float]:
     """RA and dec in degrees, from a name such as J000149-015940."""
     match = _J2000.fullmatch(name.strip())

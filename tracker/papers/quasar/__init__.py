@@ -17,4 +17,28 @@ PROBLEM = Problem(
         "simulated": deferred("quasar.catalogue:simulated"),
     },
     published=PUBLISHED,
+    designs={name: deferred(f"quasar.designs:{name}") for name in ("pole", "equator", "mixed")},
+    diagnostics={
+        "dipole": deferred("quasar.diagnostics:dipole", "The weighted least-squares dipole."),
+        "residuals": deferred(
+            "quasar.diagnostics:residuals", "Scaled residuals near the dipole's equator."
+        ),
+        "twice-observed": deferred(
+            "quasar.diagnostics:twice_observed", "Absorbers that both telescopes observed."
+        ),
+        "wilcoxon": deferred(
+            "quasar.diagnostics:wilcoxon", "Wilcoxon's signed-rank test of those differences."
+        ),
+    },
+    figures={
+        "field": deferred("quasar.sky_figures:field", "The fitted dipole's field on the sky."),
+        "sky": deferred("quasar.sky_figures:binned", "The data, binned on the sky."),
+        "residuals": deferred(
+            "quasar.error_figures:residuals", "Residuals near the equator, with Q-Q plots."
+        ),
+        "densities": deferred("quasar.error_figures:densities", "The four error forms."),
+        "widths": deferred("quasar.error_figures:widths", "How wide the unexplained errors are."),
+        "biases": deferred("quasar.error_figures:biases", "How biased the unexplained errors are."),
+        "dipole": deferred("quasar.sky_figures:dipole", "The dipole's strength and direction."),
+    },
 )

@@ -11,4 +11,12 @@ PROBLEM = Problem(
     error_models=ERROR_MODELS,
     load=deferred("solar.series:load"),
     datasets={"penticton": deferred("solar.series:penticton")},
+    diagnostics={
+        "fits": deferred("solar.fits:best_fits", "Best fits, with their posterior errors."),
+        "history": deferred("solar.history:table", "Flux predicted from past sunspot numbers."),
+    },
+    figures={
+        "fits": deferred("solar.figures:fits", "The data, with fitted laws and residuals."),
+        "history": deferred("solar.figures:history", "Flux predicted from past sunspot numbers."),
+    },
 )

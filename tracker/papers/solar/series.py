@@ -21,7 +21,7 @@ def penticton(options: Options) -> pd.DataFrame:
     cadence = choice(options, "cadence", "yearly", CADENCES)
     kind = choice(options, "flux", "adjusted", ("adjusted", "observed"))
     version = choice(options, "sunspot_version", "1", archives.SUNSPOTS)
-    first, last = _years(options, [1947, 2009])
+    first, last = years_of(options, [1947, 2009])
     public = {"flux_path": archives.FLUX, "sunspot_path": archives.SUNSPOTS[version]}
     flux_path, sunspot_path = (options.get(key) or fetch(file) for key, file in public.items())
 
@@ -44,14 +44,11 @@ def load(path: Path, options: Options) -> pd.DataFrame:
             f'{path} is a LISIRD file. In [dataset], give it as flux_path with name = "penticton", '
             "and a SILSO file as sunspot_path; or map its column with `columns`."
         )
-    sunspots = columns.numbers(table, "sunspots")
-    mend = "is negative. If it marks a missing value, list the row in `skip` under [dataset]"
-    columns.require(table, "sunspots", sunspots >= 0, mend)
     flux = columns.numbers(table, "flux", positive=True)
-    series = pd.DataFrame({"flux": flux, "sunspots": sunspots})
+    series = pd.DataFrame({"flux": flux, "sunspots": sunspots_of(table)})
     if columns.has(table, "time") or columns.has(table, "year"):
-        series.insert(0, "time", _times(table))
-        first, last = _years(options, [-9999, 9999])
+        series.insert(0, "time", times_of(table))
+        first, last = years_of(options, [-9999, 9999])
         series = series[(series["time"] // 1).between(first, last)]
         if series.empty:
             raise TrackerError(f"{path} has no row from {first} to {last}: change `years`.")
@@ -72,11 +69,14 @@ def at_cadence(months: pd.DataFrame, cadence: str) -> pd.DataFrame:
     return table.set_axis(pd.Index(time, name="time")).reset_index()
 
 
-def _mid_month(year: np.ndarray, month: np.ndarray) -> np.ndarray:
-    return year + (month - 0.5) / 12
+def sunspots_of(table: pd.DataFrame) -> np.ndarray:
+    sunspots = columns.numbers(table, "sunspots")
+    mend = "is negative. If it marks a missing value, list the row in `skip` under [dataset]"
+    columns.require(table, "sunspots", sunspots >= 0, mend)
+    return sunspots
 
 
-def _times(table: pd.DataFrame) -> np.ndarray:
+def times_of(table: pd.DataFrame) -> np.ndarray:
     if columns.has(table, "time"):
         return columns.numbers(table, "time")
     year = columns.numbers(table, "year")
@@ -87,7 +87,7 @@ def _times(table: pd.DataFrame) -> np.ndarray:
     return _mid_month(year // 1, month)
 
 
-def _years(options: Options, default: list[int]) -> tuple[int, int]:
+def years_of(options: Options, default: list[int]) -> tuple[int, int]:
     match options.get("years", default):
         case [int(first), int(last)] if first <= last:
             return first, last
@@ -95,3 +95,7 @@ def _years(options: Options, default: list[int]) -> tuple[int, int]:
             raise TrackerError(
                 f"years must be the first and the last, as in years = [1947, 2009], not {other!r}."
             )
+
+
+def _mid_month(year: np.ndarray, month: np.ndarray) -> np.ndarray:
+    return year + (month - 0.5) / 12

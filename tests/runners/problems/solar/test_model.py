@@ -32,7 +32,7 @@ def residuals(series, hypothesis):
         "F2": F - (B + a * R**p),
         "F3": F - (B + a * R + c * R**2 + d * R**3),
         "R1": R - (a * (F - B) + c * (F - B) ** 2),
-        "R2": R - a * (F - B) ** p,
+        "R2": R - a * np.abs(F - B) ** p,
         "R3": R - (a * (F - B) + c * (F - B) ** 2 + d * (F - B) ** 3),
     }[hypothesis]
 
