@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-from collections import defaultdict
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -102,13 +101,12 @@ def _as_run(workspace: Workspace, record: StudyRecord, folder: Path | None) -> S
 
 def _as_edited(workspace: Workspace, record: StudyRecord, study: Study) -> StudyView:
     """The cells that the files now define, with whichever of the study's runs still fit them."""
-    from tracker.execution.orders import cells_of, known_configurations
+    from tracker.execution.cells import find_cells
     from tracker.studies.planning import plan
 
     planned = plan(study)
     settings = asdict(planned.specifications[0].settings)
-    known = known_configurations(workspace.store, planned.specifications, create=False)
-    records = cells_of(planned.specifications, defaultdict(int, known), study.priors)
+    records = find_cells(workspace.store, planned)
     runs = list_runs(workspace.store, RunFilter(study_ids=[record.id]))
     cells = make_cells(records, (run for run in runs if run.role != "extra"), settings)
     if planned.definition != record.definition:

@@ -124,7 +124,7 @@ def _published(view: StudyView, cells: list[Cell]) -> list[float]:
     printed = view.problem.published
     values = [
         math.nan
-        if cell.hyperparameters
+        if cell.hyperparameters.keys() & cell.configuration.hyperparameters.keys()
         else printed.get((cell.dataset, cell.hypothesis, cell.error_model), math.nan)
         for cell in cells
     ]

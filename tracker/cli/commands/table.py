@@ -4,7 +4,14 @@ from typing import Annotated
 
 import typer
 
-from tracker.cli.options import DatasetOption, Format, FormatOption, Study, examples
+from tracker.cli.options import (
+    DatasetOption,
+    Format,
+    FormatOption,
+    ModelFileOption,
+    Study,
+    examples,
+)
 from tracker.cli.output import show
 
 app = typer.Typer()
@@ -44,6 +51,7 @@ def table(
     average: Annotated[
         bool, typer.Option("--average", help="Average each hypothesis over error models.")
     ] = False,
+    model_file: ModelFileOption = None,
     format: FormatOption = Format.text,
 ) -> None:
     """Print a study's evidence table."""
@@ -51,7 +59,7 @@ def table(
     from tracker.queries.layout import arrange
 
     frame = evidence_table(
-        open_study(study),
+        open_study(study, model_file=model_file),
         dataset=dataset,
         prior=prior,
         baseline=baseline,

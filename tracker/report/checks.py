@@ -1,0 +1,114 @@
+"""The report's diagnostics and provenance."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from runners import ModelError
+from tracker.errors import TrackerError
+from tracker.figures.catalogue import caption
+from tracker.formats.readable import fields
+from tracker.queries import Cell, StudyView
+from tracker.queries.run_layout import HASH_DIGITS
+from tracker.report.parts import Part, part
+from tracker.report.results import drawn
+from tracker.store.details import details_of
+from tracker.store.records import RunRecord
+from tracker.store.runs import RunFilter, list_runs
+
+
+def runs_by_name(view: StudyView) -> list[tuple[str, RunRecord]]:
+    """Each run behind the table, once, under the name of its first cell."""
+    named: dict[int, tuple[str, RunRecord]] = {}
+    for cell in view.cells:
+        for run in cell.runs:
+            where = f"@{cell.dataset}" if len(view.datasets) > 1 else ""
+            named.setdefault(run.id, (cell.label + where, run))
+    return list(named.values())
+
+
+def diagnostics(view: StudyView, best: Cell | None) -> Iterator[Part]:
+    named = runs_by_name(view)
+    details = details_of(view.workspace.store, [run.id for _, run in named])
+    checks = [(name, run, each) for name, run in named for each in details[run.id].diagnostics]
+    frame = pd.DataFrame(
+        [(each.name, each.value, each.limit, not each.passed) for _, _, each in checks],
+        columns=["check", "value", "limit", "failed"],
+    )
+    overview = frame.groupby("check", sort=False).agg(
+        lowest=("value", "min"),
+        highest=("value", "max"),
+        limit=("limit", "first"),
+        failures=("failed", "sum"),
+    )
+    failures = [
+        f"Run {run.id}, {name}: {each.explanation}" for name, run, each in checks if not each.passed
+    ]
+    notes = failures or ["Every run passed every check."]
+    yield part(f"The sampler, over {len(named)} runs", frame=overview.reset_index(), notes=notes)
+    if best:
+        yield drawn(
+            view, f"Ladder of {best.label}", "ladder", model=best.label, dataset=best.dataset
+        )
+    try:
+        own = view.problem.diagnostics
+    except TrackerError as error:
+        yield part(notes=[f"The problem's own figures and diagnostics are left out. {error}"])
+        return
+    for name, compute in own.items():
+        try:
+            table = compute(view, {})
+            yield part(caption(compute) or name, frame=table, notes=table.attrs.get("notes", ()))
+        except (TrackerError, ModelError) as error:
+            yield part(caption(compute) or name, notes=[f"Not computed. {error}"])
+
+
+def provenance(view: StudyView) -> Iterator[Part]:
+    record, named = view.record, runs_by_name(view)
+    versions: dict[str, list[str]] = {}
+    for package, version in sorted({pair for _, run in named for pair in run.versions.items()}):
+        versions.setdefault(package, []).append(version)
+    study = {
+        "owner": record.owner,
+        "last_run_(UTC)": record.updated_at,
+        "problem": record.problem,
+        "model_hash": record.model_hash[:HASH_DIGITS],
+        "sampler": record.settings,
+        "versions": versions,
+    }
+    yield part("Study", frame=fields(study))
+    datasets = [
+        (name, each.rows, each.simulated, each.dataset_identity[:HASH_DIGITS], each.credit)
+        for name, each in {cell.dataset: cell.configuration for cell in view.cells}.items()
+        if name
+    ]
+    priors: dict[str, dict[str, object]] = {}
+    for cell in view.cells:
+        read = {k: v for k, v in cell.configuration.hyperparameters.items() if v is not None}
+        priors.setdefault(cell.prior, {}).update(read)
+    for title, rows, columns in (
+        ("Data", datasets, ["dataset", "rows", "simulated", "identity", "credit"]),
+        ("Priors", [pair for pair in priors.items() if pair[1]], ["prior", "hyperparameters"]),
+    ):
+        if rows:
+            yield part(title, frame=pd.DataFrame(rows, columns=columns))
+    yield from _runs(view, named)
+
+
+def _runs(view: StudyView, named: list[tuple[str, RunRecord]]) -> Iterator[Part]:
+    store = view.workspace.store
+    shown = ("seed", "log_z", "log_z_error", "likelihood_calls", "user", "host", "started_at")
+    rows = [
+        {"run": run.id, "model": name} | {k: getattr(run, k) for k in shown} for name, run in named
+    ]
+    retracted = list_runs(store, RunFilter(study_ids=[view.record.id], status="retracted"))
+    details = details_of(store, [run.id for _, run in named])
+    remarks = []
+    for name, run in named:
+        if tags := details[run.id].tags:
+            remarks.append(f"Run {run.id}, {name}, is tagged {', '.join(tags)}.")
+        remarks += [f"Run {run.id}, {name}. {n.author}: {n.text}" for n in details[run.id].notes]
+    remarks += [
+        f"Run {run.id} is retracted: {run.retraction or 'no reason given.'}" for run in retracted
+    ]
+    yield part("Runs", frame=pd.DataFrame(rows), notes=remarks)

@@ -1,0 +1,60 @@
+"""What the table comes to, in a few sentences."""
+
+import pandas as pd
+
+from tracker.queries import Cell, StudyView
+from tracker.queries.averaging import average_rows
+from tracker.queries.comparison import comparable_groups
+from tracker.queries.layout import group_title
+from tracker.queries.remarks import listing
+from tracker.queries.scales import Scale
+from tracker.queries.verdicts import judge
+from tracker.queries.wording import sentences
+from tracker.report.parts import Part
+
+
+def conclusion(view: StudyView, table: pd.DataFrame, scale: Scale) -> list[Part]:
+    groups = comparable_groups(cell for cell in view.cells if cell.runs)
+    parts = [
+        Part(
+            group_title(table, number) if len(groups) > 1 else "",
+            notes=_of_group(group, view.names("hypothesis"), scale),
+        )
+        for number, group in enumerate(groups, start=1)
+    ]
+    if left_out := [cell.label for cell in view.cells if not cell.trusted]:
+        warning = f"This leaves out what is untrusted or has no result: {listing(left_out)}."
+        parts.append(Part(notes=[warning]))
+    return parts
+
+
+def _of_group(group: list[Cell], hypotheses: list[str], scale: Scale) -> list[str]:
+    trusted = [cell for cell in group if cell.trusted]
+    if len(trusted) < 2:
+        return ["Fewer than two models here are trusted, so there is nothing to compare."]
+    paragraphs = [_contest("The model with the highest evidence is", trusted, scale)]
+    winners: dict[str, list[str]] = {}
+    for error_model in dict.fromkeys(cell.error_model for cell in trusted):
+        cells = [cell for cell in trusted if cell.error_model == error_model]
+        if len({cell.hypothesis for cell in cells}) > 1:
+            winners.setdefault(_best(cells).hypothesis, []).append(error_model)
+    if len(winners) > 1:
+        leads = "; ".join(f"{name} under {', '.join(under)}" for name, under in winners.items())
+        paragraphs.append(f"The leading hypothesis depends on the error model: {leads}.")
+    averages = average_rows(group, hypotheses)
+    if 1 < len(averages) < len(group) and all(row.trusted for row in averages):
+        paragraphs.append(_contest("Averaged over error models, the leader is", averages, scale))
+    return paragraphs
+
+
+def _contest(opening: str, cells: list[Cell], scale: Scale) -> str:
+    """The best cell against the best of any other hypothesis."""
+    best = _best(cells)
+    others = [cell for cell in cells if cell is not best]
+    rival = _best([cell for cell in others if cell.hypothesis != best.hypothesis] or others)
+    row = {"a": best.label, "b": rival.label} | judge(best, rival, scale)
+    return " ".join((f"{opening} {best.label}.", *sentences(row)))
+
+
+def _best(cells: list[Cell]) -> Cell:
+    return max(cells, key=lambda cell: cell.log_z)

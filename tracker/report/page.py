@@ -1,0 +1,95 @@
+"""Assembling the report, writing it, and keeping a copy."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from tracker.chains.delivery import deliver
+from tracker.chains.files import keep
+from tracker.errors import TrackerError
+from tracker.formats.terminal import printable
+from tracker.passwords import redact
+from tracker.queries import StudyView, evidence_table
+from tracker.queries.scales import find_scale
+from tracker.report import checks, results
+from tracker.report.conclusion import conclusion
+from tracker.report.parts import Part, Section
+from tracker.store.analyses import add_analysis
+
+
+def write_report(
+    view: StudyView, path: Path, *, scale: str = "jeffreys", baseline: str | None = None
+) -> Path:
+    """Write the report to `path`, store it with the study, and log it to MLflow.
+
+    `baseline` is the hypothesis that the others are judged against; by default, the first.
+    """
+    path, workspace = Path(path), view.workspace
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise TrackerError(f"A report is an HTML file: end its name in .html, unlike {path}.")
+    content = _render(view, _sections(view, scale, baseline)).encode(errors="backslashreplace")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as error:
+        raise TrackerError(f"Cannot write {path}: {error.strerror}.") from error
+    add_analysis(
+        workspace.store,
+        view.record,
+        kind="report",
+        user=workspace.user,
+        request={"scale": scale, "baseline": baseline},
+        result={},
+        run_ids=[run.id for _, run in checks.runs_by_name(view)],
+        files=keep(workspace, {"report.html": content}),
+    )
+    deliver(workspace)
+    return path
+
+
+def _sections(view: StudyView, scale: str, baseline: str | None) -> list[Section]:
+    view.where(hypothesis=baseline)  # Refuse a mistyped name before anything is drawn.
+    table = evidence_table(view)
+    # Figures of one model show the first group's best: other groups' evidences do not compare.
+    first = next(cell for cell in view.cells if cell.runs)
+    candidates = [
+        cell
+        for cell in view.where(dataset=first.dataset)
+        if cell.trusted and not cell.observed.difference(first.observed)
+    ]
+    best = max(candidates, key=lambda cell: cell.log_z, default=None)
+    contents: dict[str, Iterable[Part]] = {
+        "Conclusion": conclusion(view, table, find_scale(scale)),
+        "Evidence table": results.evidence(view, table),
+        "Verdicts": results.verdicts(view, scale, baseline),
+        "Prior sensitivity sweeps": results.analyses(view, "sweep"),
+        "Forecasts": results.analyses(view, "forecast"),
+        "Significance": results.analyses(view, "significance"),
+        "Figures": results.figures(view, best),
+        "Diagnostics": checks.diagnostics(view, best),
+        "Provenance": checks.provenance(view),
+    }
+    sections = (Section(title, list(parts)) for title, parts in contents.items())
+    return [section for section in sections if section.parts]
+
+
+def _render(view: StudyView, sections: list[Section]) -> str:
+    environment = Environment(
+        loader=PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["text"] = lambda text: printable(redact(text))
+    return environment.get_template("report.html.jinja").render(
+        name=view.record.name,
+        simulated=[name for name in view.datasets if view.where(dataset=name)[0].simulated],
+        sections=sections,
+        author=view.workspace.user,
+        written=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
+        version=version("evidence-tracker"),
+    )
