@@ -1,6 +1,48 @@
-"""An experiment tracker for Bayesian model selection."""
+"""An experiment tracker for Bayesian model selection.
+
+import tracker
+
+tracker.run("study.toml")  # the evidence table, as a DataFrame
+tracker.verdict("study.toml", "line", "flat")
+"""
+
+from typing import TYPE_CHECKING
 
 from tracker.errors import TrackerError
-from tracker.problem import Problem
+from tracker.lazy import lazy_exports
 
-__all__ = ["Problem", "TrackerError"]
+if TYPE_CHECKING:
+    from tracker.api import (
+        diagnose,
+        draws,
+        evidence,
+        forecast,
+        run,
+        runs,
+        significance,
+        sweep,
+        table,
+        verdict,
+    )
+    from tracker.problem import Problem
+
+__all__ = [
+    "Problem",
+    "TrackerError",
+    "diagnose",
+    "draws",
+    "evidence",
+    "forecast",
+    "run",
+    "runs",
+    "significance",
+    "sweep",
+    "table",
+    "verdict",
+]
+
+__getattr__ = lazy_exports(__name__, dict.fromkeys(__all__, ".api") | {"Problem": ".problem"})
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -10,6 +10,7 @@ from runners.settings import SAMPLER_VERSION
 from tracker.datasets.dataset import Dataset
 from tracker.hashing import by_value, digest
 from tracker.studies.building import build_model
+from tracker.studies.names import ModelName
 from tracker.studies.recording import Recording
 from tracker.studies.source import ProblemSource
 
@@ -44,6 +45,10 @@ class RunSpecification:
         """The run's identity."""
         settings = by_value(asdict(self.settings))
         return digest(self.configuration_key, settings, SAMPLER_VERSION, self.seed)
+
+    @property
+    def model_name(self) -> ModelName:
+        return ModelName(self.hypothesis, self.error_model, self.prior)
 
     @property
     def behaviour(self) -> str:

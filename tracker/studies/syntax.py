@@ -12,10 +12,11 @@ from tracker.hashing import digest
 def parse(source: bytes, filename: object) -> ast.Module:
     try:
         return ast.parse(source, str(filename))
-    except (SyntaxError, ValueError) as error:
-        where = f", line {error.lineno}" if getattr(error, "lineno", None) else ""
-        why = getattr(error, "msg", error)
-        raise TrackerError(f"{filename}{where} is not valid Python: {why}.") from error
+    except SyntaxError as error:
+        where = f", line {error.lineno}" if error.lineno else ""
+        raise TrackerError(f"{filename}{where} is not valid Python: {error.msg}.") from error
+    except ValueError as error:  # null bytes, before Python 3.12
+        raise TrackerError(f"{filename} is not UTF-8 text. Save it so.") from error
 
 
 def tree_hash(tree: ast.AST) -> str:
