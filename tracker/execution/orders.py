@@ -1,14 +1,10 @@
-"""From specifications to what the store knows them as."""
+"""From specifications to the runs that a driver claims."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
 
-from runners.fingerprint import Probe
 from runners.settings import SAMPLER_VERSION
-from tracker.store.configurations import ensure_configuration, find_configuration
-from tracker.store.database import Store
-from tracker.store.records import CellRecord, Configuration, StudyRecord, WantedRun
+from tracker.store.records import StudyRecord, WantedRun
 from tracker.studies import ModelName, RunSpecification
 
 
@@ -19,59 +15,6 @@ class Order:
     specification: RunSpecification
     wanted: WantedRun
     label: str
-
-
-def describe(specification: RunSpecification) -> Configuration:
-    dataset = specification.dataset
-    return Configuration(
-        key=specification.configuration_key,
-        problem=specification.source.reference,
-        model_hash=specification.source.model_hash,
-        hypothesis=specification.hypothesis,
-        error_model=specification.error_model,
-        hyperparameters=dict(specification.hyperparameters),
-        probe=specification.probe.to_json(),
-        observed=specification.observed.to_json(),
-        dataset_identity=dataset.identity,
-        rows=0 if dataset.table is None else len(dataset.table),
-        simulated=dataset.simulated,
-        credit=dataset.credit,
-    )
-
-
-def known_configurations(
-    store: Store, specifications: Sequence[RunSpecification], create: bool
-) -> dict[str, int]:
-    """Configuration key → id. Without `create`, new configurations are left out."""
-    look_up = ensure_configuration if create else find_configuration
-    found = {}
-    for key, specification in {s.configuration_key: s for s in specifications}.items():
-
-        def same_model(probe: dict[str, Any], wanted: RunSpecification = specification) -> bool:
-            return Probe.from_json(probe).matches(wanted.build())
-
-        if (known := look_up(store, describe(specification), same_model)) is not None:
-            found[key] = known
-    return found
-
-
-def cells_of(
-    specifications: Sequence[RunSpecification],
-    configurations: dict[str, int],
-    priors: dict[str, Any],
-) -> list[CellRecord]:
-    """One for each dataset, hypothesis, error model and prior, whatever the number of seeds."""
-    cells = {(s.dataset.name, s.hypothesis, s.error_model, s.prior): s for s in specifications}
-    return [
-        CellRecord(
-            s.dataset.name,
-            s.prior,
-            dict(priors[s.prior]),
-            configurations[s.configuration_key],
-            describe(s),
-        )
-        for s in cells.values()
-    ]
 
 
 def orders_of(

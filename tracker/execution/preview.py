@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from tracker.execution.orders import known_configurations
+from tracker.execution.cells import NOT_STORED, known_configurations
 from tracker.store.membership import existing_runs
 from tracker.store.versions import NoHistory
 from tracker.studies import Study, plan
@@ -28,7 +28,8 @@ def preview_study(study: Study, workspace: Workspace | None = None) -> pd.DataFr
     rows, seen = [], set()
     for each in specifications:
         key = each.key
-        run_id, status = stored.get((known.get(each.configuration_key, 0), key), (None, "new"))
+        configuration_id = known.get(each.configuration_key, NOT_STORED)
+        run_id, status = stored.get((configuration_id, key), (None, "new"))
         action = _ACTIONS.get(status, "reuse" if key in seen else "run")
         seen.add(key)
         names = each.dataset.name, each.hypothesis, each.error_model, each.prior

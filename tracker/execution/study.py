@@ -8,9 +8,10 @@ from dataclasses import asdict, dataclass
 
 from tracker.chains.delivery import delivering
 from tracker.errors import TrackerError
+from tracker.execution.cells import cells_of, known_configurations
 from tracker.execution.driver import Driver
 from tracker.execution.executors import Executor, open_executor
-from tracker.execution.orders import cells_of, known_configurations, orders_of
+from tracker.execution.orders import orders_of
 from tracker.execution.patience import patiently
 from tracker.execution.progress import Progress
 from tracker.store.membership import DONE, adopt, existing_runs
@@ -79,7 +80,7 @@ def _register(workspace: Workspace, planned: Plan, known: dict[str, int]) -> Stu
     study = planned.study
     return save_study(
         workspace.store,
-        cells_of(planned.specifications, known, study.priors),
+        cells_of(planned, known),
         name=study.name,
         owner=workspace.user,
         workspace=workspace.identity,
