@@ -20,6 +20,8 @@ from tracker.workspace import Workspace
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
+TIMEOUT_SECONDS = 10
+
 _NO_TELEMETRY = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "DO_NOT_TRACK": "true",
@@ -28,7 +30,7 @@ _NO_TELEMETRY = {
 _DEFAULTS = {
     # With MLflow's own values, one call to a server that is down blocks for four minutes.
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0",
-    "MLFLOW_HTTP_REQUEST_TIMEOUT": "10",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": str(TIMEOUT_SECONDS),
     "MLFLOW_LOGGING_LEVEL": "CRITICAL",
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",

@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import logging
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+import sqlalchemy as sa
 from filelock import FileLock
 
-from tracker.chains import files, mirror
-from tracker.chains.connection import connect, describe, explain, named_address
+from tracker.chains import mirror
+from tracker.chains.connection import TIMEOUT_SECONDS, connect, describe, explain, named_address
 from tracker.chains.entries import Stored, files_of, title_of
+from tracker.chains.files import CHAIN, path_of
 from tracker.errors import TrackerError
 from tracker.store.analyses import list_analyses
 from tracker.store.annotations import set_delivery
-from tracker.store.records import RunRecord
+from tracker.store.records import Artifact, RunRecord, from_row
 from tracker.store.runs import RunFilter, list_runs
+from tracker.store.schema import artifacts, runs
 from tracker.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -27,6 +31,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _POLL_SECONDS = 2.0
+_RETRY_SECONDS = 60.0
 _LOCK_SECONDS = 30.0
 
 
@@ -40,24 +45,14 @@ class Delivery:
 
 def deliver(workspace: Workspace) -> Delivery:
     """Sends the runs and analyses that are waiting. It warns of a failure, and never raises."""
-    delivery = Delivery()
-    try:
-        if records := waiting(workspace):
-            with connect(workspace) as client:
-                send(client, workspace, records, delivery)
-    except (TrackerError, OSError) as error:
-        delivery.problems.append(str(error))
-    if delivery.problems:
-        logger.warning(
-            "%s The results are stored; their files wait on disk for `tracker sync`.",
-            delivery.problems[0],
-        )
+    delivery = _attempt(workspace)
+    _warn(delivery)
     return delivery
 
 
 @contextmanager
 def delivering(workspace: Workspace) -> Iterator[None]:
-    """Delivers runs as they finish. After one failure it leaves MLflow alone."""
+    """Delivers runs as they finish, and whatever is left at the end."""
     if not workspace.store.file and not named_address():
         logger.warning(
             "The database is shared, but MLFLOW_TRACKING_URI is not set: teammates will not "
@@ -66,11 +61,16 @@ def delivering(workspace: Workspace) -> Iterator[None]:
     finished = threading.Event()
 
     def keep_delivering() -> None:
-        last = False
-        while not last:
-            last = finished.wait(_POLL_SECONDS)
-            if deliver(workspace).problems:
+        pause = _POLL_SECONDS
+        while True:
+            last = finished.wait(pause)
+            started = time.monotonic()
+            delivery = _attempt(workspace)
+            # A server that never answers is waited for only once.
+            if last or (delivery.problems and time.monotonic() - started >= TIMEOUT_SECONDS):
+                _warn(delivery)
                 return
+            pause = _RETRY_SECONDS if delivery.problems else _POLL_SECONDS
 
     thread = threading.Thread(target=keep_delivering, name="delivery", daemon=True)
     thread.start()
@@ -83,17 +83,28 @@ def delivering(workspace: Workspace) -> Iterator[None]:
 
 def waiting(workspace: Workspace) -> list[Stored]:
     """What MLflow has not had yet, and this workspace can supply."""
-    runs = list_runs(workspace.store, RunFilter(status="finished", delivered=False))
-    records: list[Stored] = [*reversed(runs), *list_analyses(workspace.store, delivered=False)]
+    store = workspace.store
+    # One query rules out teammates' runs, however many of theirs are waiting.
+    chains = (
+        sa.select(artifacts)
+        .join(runs)
+        .where(runs.c.delivered == sa.false(), artifacts.c.name == CHAIN)
+    )
+    with store.read() as connection:
+        rows = connection.execute(chains).mappings().all()
+    here = {r["run_id"] for r in rows if path_of(workspace, from_row(Artifact, r)).is_file()}
+    undelivered = list_runs(store, RunFilter(delivered=False)) if here else []
+    records: list[Stored] = [run for run in reversed(undelivered) if run.id in here]
+    records += list_analyses(store, delivered=False)
     return [record for record in records if is_held(workspace, record)]
 
 
 def is_held(workspace: Workspace, record: Stored) -> bool:
     """Whether the record's files are here. One with no files is its author's to deliver."""
-    artifacts = files_of(workspace.store, record).values()
-    if not artifacts:
+    stored = files_of(workspace.store, record).values()
+    if not stored:
         return not isinstance(record, RunRecord) and record.user == workspace.user
-    return all(files.path_of(workspace, artifact).is_file() for artifact in artifacts)
+    return all(path_of(workspace, artifact).is_file() for artifact in stored)
 
 
 def send(
@@ -116,3 +127,22 @@ def send(
                 raise
             refusal = f"{describe(workspace)} refused {title_of(record)}: {explain(error)}"
             delivery.problems.append(refusal)
+
+
+def _attempt(workspace: Workspace) -> Delivery:
+    delivery = Delivery()
+    try:
+        if records := waiting(workspace):
+            with connect(workspace) as client:
+                send(client, workspace, records, delivery)
+    except (TrackerError, OSError) as error:
+        delivery.problems.append(str(error))
+    return delivery
+
+
+def _warn(delivery: Delivery) -> None:
+    if delivery.problems:
+        logger.warning(
+            "%s The results are stored; their files wait on disk for `tracker sync`.",
+            delivery.problems[0],
+        )

@@ -1,5 +1,7 @@
 """Figures of how a run went: its traces and its ladder."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
@@ -9,28 +11,31 @@ from matplotlib.ticker import MaxNLocator
 from runners import Result
 from runners.arrays import Array
 from runners.chain import Chain, Ladder
-from tracker.style import COLOURS, GREY, new_figure
+from tracker.style import COLOURS, GREY, label, new_figure
 
 MOST_TRACES = 24
 _REPLICAS_SHOWN = 4
 _STEPS_SHOWN = 400
+_METHODS = {"rlr": "RLR", "laplace": "Laplace"}
 
 
-def traces_figure(chain: Chain, title: str = "") -> Figure:
+def traces_figure(chain: Chain, title: str = "", units: Mapping[str, str] | None = None) -> Figure:
     """A few replicas' paths through ln L and each parameter, beside all replicas' histogram."""
     traces = [("ln L", chain.log_likelihood), *list(chain.posterior.items())[:MOST_TRACES]]
-    figure = new_figure(8, 0.9 + 1.1 * len(traces))
+    figure = new_figure(9, 1.2 + 0.9 * len(traces))
     grid = figure.subplots(
         len(traces), 2, sharex="col", sharey="row", width_ratios=(5, 1), squeeze=False
     )
     for (path, histogram), (name, draws) in zip(grid, traces, strict=True):
-        _draw_trace(path, name, draws)
+        _draw_trace(path, draws)
+        text = label(name, (units or {}).get(name, ""))
+        path.set_ylabel(text, rotation=0, ha="right", va="center")
         finite = draws[np.isfinite(draws)]
         counts, edges = np.histogram(finite, bins=40)
         heights = counts / max(counts.max(), 1)
         histogram.stairs(heights, edges, orientation="horizontal", fill=True, color=GREY)
         histogram.set_axis_off()
-    grid[-1, 0].set_xlabel("stored step at β = 1 (one colour a replica)")
+    grid[-1, 0].set_xlabel("step at β = 1, by replica")
     figure.align_ylabels()
     if len(chain.posterior) > MOST_TRACES:
         title = f"{title} (the first {MOST_TRACES} of {len(chain.posterior)} parameters)"
@@ -60,13 +65,13 @@ def diagnostics_figure(result: Result, title: str) -> Figure:
     Its layout is fixed, since a computed one would double the time to draw it.
     """
     figure = new_figure(11, 3.8)
-    figure.set_layout_engine("none")
+    figure.set_layout_engine(None)
     margins = {"left": 0.115, "right": 0.985, "bottom": 0.14, "top": 0.8, "wspace": 0.32}
     estimates, rates, trace = figure.subplots(1, 3, gridspec_kw=margins)
     _draw_estimates(estimates, result)
     _draw_rates(rates, result.chain.ladder)
-    _draw_trace(trace, "ln L", result.chain.log_likelihood)
-    trace.set_xlabel("stored step at β = 1 (one colour a replica)")
+    _draw_trace(trace, result.chain.log_likelihood)
+    trace.set(xlabel="step at β = 1, by replica", ylabel="ln L")
     failed = [diagnostic.name for diagnostic in result.diagnostics if not diagnostic.passed]
     status = f"UNTRUSTED: {', '.join(failed)}" if failed else "trusted"
     figure.suptitle(
@@ -78,7 +83,11 @@ def diagnostics_figure(result: Result, title: str) -> Figure:
 
 def _draw_estimates(axes: Axes, result: Result) -> None:
     found = [
-        (method.replace("_", " "), estimate.log_z - result.log_z, 2 * (estimate.error or 0))
+        (
+            _METHODS.get(method, method.replace("_", " ")),
+            estimate.log_z - result.log_z,
+            2 * (estimate.error or 0),
+        )
         for method, estimate in result.estimates.items()
         if estimate.log_z is not None and np.isfinite(estimate.log_z)
     ]
@@ -86,7 +95,7 @@ def _draw_estimates(axes: Axes, result: Result) -> None:
     for row, (_, offset, error) in enumerate(found):
         axes.errorbar(offset, row, xerr=error, fmt="o", color=COLOURS[0])
     axes.set_yticks(range(len(found)), [method for method, _, _ in found])
-    axes.set(xlabel="ln Z less the result, ± 2 errors", ylim=(len(found) - 0.5, -0.6))
+    axes.set(xlabel="ln Z − result, with ± 2 errors", ylim=(len(found) - 0.5, -0.6))
     axes.xaxis.set_major_locator(MaxNLocator(4))
 
 
@@ -100,10 +109,9 @@ def _draw_rates(axes: Axes, ladder: Ladder) -> None:
     axes.legend(loc="upper center", ncols=3, frameon=False, fontsize="small", columnspacing=1)
 
 
-def _draw_trace(axes: Axes, name: str, draws: Array) -> None:
+def _draw_trace(axes: Axes, draws: Array) -> None:
     steps = np.arange(0, draws.shape[1], max(1, draws.shape[1] // _STEPS_SHOWN))
     paths = [np.column_stack([steps, replica[steps]]) for replica in draws[:_REPLICAS_SHOWN]]
     axes.add_collection(LineCollection(paths, colors=COLOURS, linewidths=0.7, alpha=0.85))
     axes.autoscale_view()
-    axes.set_ylabel(name)
     axes.locator_params(nbins=4)

@@ -1,5 +1,7 @@
 """The workspace's copy of every chain, table and figure, filed under its checksum."""
 
+from __future__ import annotations
+
 import hashlib
 import os
 import re
@@ -7,11 +9,13 @@ import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from tracker.errors import TrackerError
 from tracker.store.records import Artifact
-from tracker.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tracker.workspace import Workspace
 
 CHAIN = "chain.nc"
 DATA = "data.parquet"

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tracker.chains import files
-from tracker.chains.connection import artifact_root, is_server
 from tracker.chains.entries import Entry, Stored, entry_of, files_of
+from tracker.chains.experiments import ensure_experiment
 from tracker.errors import TrackerError
 from tracker.store.records import Artifact
 from tracker.workspace import Workspace
@@ -82,38 +82,21 @@ def download(client: MlflowClient, run: Run, artifact: Artifact) -> bytes | None
         return Path(client.download_artifacts(run.info.run_id, artifact.name, folder)).read_bytes()
 
 
-def experiment_id(client: MlflowClient, study: str) -> str | None:
-    """It is looked up every time, as MLflow reuses the id of an experiment that was purged."""
-    experiment = client.get_experiment_by_name(study)
-    return experiment.experiment_id if experiment else None
-
-
 def _open_run(client: MlflowClient, workspace: Workspace, record: Stored, entry: Entry) -> Run:
     run = find(client, record)
-    experiment = run.info.experiment_id if run else _ensure_experiment(client, workspace, record)
-    if client.get_experiment(experiment).lifecycle_stage == "deleted":
-        client.restore_experiment(experiment)  # While it is in the bin, its name is not free.
+    if run:
+        experiment = client.get_experiment(run.info.experiment_id)
+    else:
+        experiment = ensure_experiment(client, workspace, record.study)
+    place = experiment.experiment_id
+    if experiment.lifecycle_stage == "deleted":
+        client.restore_experiment(place)  # While it is in the bin, its name is not free.
     if run is None:
         tags = {_UID: record.uid, "mlflow.user": record.user}
-        return client.create_run(experiment, _milliseconds(entry.started_at), tags, entry.name)
+        return client.create_run(place, _milliseconds(entry.started_at), tags, entry.name)
     if run.info.lifecycle_stage == "deleted":
         client.restore_run(run.info.run_id)
     return run
-
-
-def _ensure_experiment(client: MlflowClient, workspace: Workspace, record: Stored) -> str:
-    from mlflow import MlflowException
-
-    if existing := experiment_id(client, record.study):
-        return existing
-    location = None if is_server() else artifact_root(workspace)
-    kind = {"mlflow.experimentKind": "custom_model_development"}  # Or it opens on a GenAI page.
-    try:
-        return client.create_experiment(record.study, location, kind)
-    except MlflowException:
-        if made_by_a_teammate := experiment_id(client, record.study):
-            return made_by_a_teammate
-        raise
 
 
 def _log_entry(client: MlflowClient, run_id: str, entry: Entry) -> None:

@@ -92,6 +92,7 @@ def _settings(folder: Path, url: str, port: int) -> dict[str, str]:
     # MLflow answers only to these names, which keeps a web page from reaching it by DNS tricks.
     hosts = {address, *names, *(f"{name}:{port}" for name in names), "localhost:*", "127.0.0.1:*"}
     return {
+        "MLFLOW_LOGGING_LEVEL": "ERROR",
         "MLFLOW_SERVER_ALLOWED_HOSTS": ",".join(sorted(hosts)),
         "MLFLOW_SERVER_CORS_ALLOWED_ORIGINS": url,
         "_MLFLOW_SERVER_SERVE_ARTIFACTS": "true",

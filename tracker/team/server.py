@@ -4,6 +4,7 @@ import ipaddress
 import os
 import socket
 import ssl
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,9 +16,9 @@ from tracker.errors import TrackerError
 _LEAN = {
     "PATH": "",  # MLflow calls on Docker at start-up if it finds the program. It needs none.
     "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # Or it is 17 processes and 2.5 GB.
+    "MLFLOW_ENABLE_AI_GATEWAY": "false",
     "MLFLOW_SERVER_ENABLE_MCP": "false",
     "MLFLOW_SERVER_DISABLE_SECURITY_MIDDLEWARE": "false",
-    "MLFLOW_LOGGING_LEVEL": "ERROR",
     "_MLFLOW_SGI_NAME": "uvicorn",
 }
 
@@ -63,6 +64,7 @@ def prepare(settings: Mapping[str, str]) -> None:
     configure()
     os.environ.update({**settings, **_LEAN})
     os.environ.pop("MLFLOW_TRACKING_URI", None)  # The server is not its own client.
+    warnings.filterwarnings("ignore", "starlette.middleware.wsgi is deprecated")
 
 
 def application(store: str, artifact_root: str, *, authenticated: bool = False) -> Any:

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from urllib.parse import urlsplit
 
-from tracker.chains import connection, mirror
+from tracker.chains import connection
 from tracker.chains.delivery import deliver
+from tracker.chains.experiments import runs_page
 from tracker.errors import TrackerError
 from tracker.store.studies import list_studies
 from tracker.team import server
@@ -42,8 +43,5 @@ def show_ui(
 
 
 def _runs_page(workspace: Workspace, studies: list[str]) -> str:
-    """The runs table of the first of the studies that MLflow has; else its list of experiments."""
     with connection.connect(workspace) as client:
-        found = next(filter(None, (mirror.experiment_id(client, name) for name in studies)), None)
-    runs = f"/{found}/runs" if found else ""
-    return f"/#/experiments{runs}?workflowType=machine_learning"
+        return runs_page(client, studies)
