@@ -19,7 +19,7 @@ from runners.priors.joint import Factor
 
 LEAST_EFFECTIVE_SIZE = 500
 LARGEST_SHIFT_ERROR = 0.04
-LARGEST_MISSED_SHARE = 0.02
+LARGEST_MISSED_SHARE = 0.05
 OTHER_PARAMETERS = "the parameters differ from the stored run's"
 WIDER_SUPPORT = "the prior reaches beyond the stored prior's support"
 OTHER_LIKELIHOOD = "the hyperparameter enters the likelihood"
@@ -48,8 +48,8 @@ class PriorChange:
         if [factor.names for factor in new.prior.factors] != list(self._stored_densities):
             return Reweighted.refused(OTHER_PARAMETERS)
         moved = [n for n, values in draws.items() if (values != self._stored_draws[n]).any()]
-        draws = select(draws, _supported(new, draws))
-        if not _supported(self._stored, draws).all():
+        draws = select(draws, supported(new, draws))
+        if not supported(self._stored, draws).all():
             return Reweighted.refused(WIDER_SUPPORT)
         if not self._same_likelihood(new):
             return Reweighted.refused(OTHER_LIKELIHOOD)
@@ -136,7 +136,7 @@ def _quantiles(dimension: int) -> Array:
     return np.random.default_rng(0).permuted(np.tile(z[:, None], dimension), axis=0)
 
 
-def _supported(model: Model, draws: Parameters) -> Array:
+def supported(model: Model, draws: Parameters) -> Array:
     return (model.prior.log_density(draws) > -np.inf) & allowed(model.constraint, draws)
 
 

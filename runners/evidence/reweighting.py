@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from runners.arrays import Array, effective_size, log_sum_exp, normalised, select
+from runners.arrays import Array, effective_size, normalised, select
 from runners.chain import Pool
 from runners.evidence import rlr
 from runners.evidence.estimators import standard_error
@@ -47,9 +47,8 @@ class Reweighter:
 
     def __init__(self, pool: Pool, least_ess: float) -> None:
         self.pool, self._least_ess = pool, least_ess
-        self._log_z = float(log_sum_exp(pool.log_weight))
-        self._weights = normalised(pool.log_weight)
         self._possible = np.isfinite(pool.log_weight)
+        self._weights, self._log_z = self.weights(np.zeros(len(pool.log_weight)))
         densities = rlr.log_densities(pool.betas, pool.log_likelihood, pool.log_reference)
         self._shares = rlr.lose_labels(densities, pool.counts, pool.log_normalisers).shares
 

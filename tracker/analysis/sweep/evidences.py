@@ -1,0 +1,167 @@
+"""One model's evidence at any prior, from whichever stored run serves best."""
+
+import logging
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from runners import Model, ModelError
+from runners.evidence.prior_change import PriorChange
+from runners.evidence.reweighting import Reweighted
+from runners.fingerprint import Observed
+from runners.settings import SAMPLER_VERSION
+from tracker.analysis.posterior import load_posterior
+from tracker.analysis.sweep.ranges import Point, describe, is_number
+from tracker.errors import TrackerError
+from tracker.queries import Cell, StudyView
+from tracker.store.records import RunRecord
+from tracker.store.runs import RunFilter, list_runs
+from tracker.studies import build_model
+
+logger = logging.getLogger(__name__)
+
+NEAREST_RUNS = 4
+# A run that keeps this many effective draws is not worth bettering.
+AMPLE_ESS = 5000
+
+
+@dataclass
+class Target:
+    """A distinct prior of the model. `point` is the first point of the sweep to give it."""
+
+    point: Point
+    used: dict[str, Any]
+    observed: Observed
+    estimate: Reweighted
+    run: RunRecord
+    was_run: bool = False
+
+    @property
+    def exact(self) -> bool:
+        """Whether `run` was made at this very prior."""
+        return self.estimate.reliable and self.estimate.shift == 0
+
+
+class Evidences:
+    """The evidences of a cell's model, with the `fixed` hyperparameters and those of any point."""
+
+    def __init__(self, view: StudyView, cell: Cell, fixed: Mapping[str, Any]) -> None:
+        self.view, self.cell = view, cell
+        self.posterior = load_posterior(view, cell)
+        self._given = {**cell.hyperparameters, **fixed}
+        own = self.posterior.run
+        self._changes = {own.id: PriorChange(self.posterior.chain.pool, self.posterior.model)}
+        self._cells = {run.id: each for each in view.cells for run in each.runs}
+        self._runs = [own, *self._other_runs()]
+        self._targets: dict[tuple[str, ...], dict[tuple[Any, ...], Target]] = {}
+
+    @property
+    def targets(self) -> list[Target]:
+        return [target for alike in self._targets.values() for target in alike.values()]
+
+    def hyperparameters(self, point: Point) -> dict[str, Any]:
+        return {**self._given, **point}
+
+    def build(self, point: Point) -> tuple[Model, dict[str, Any]]:
+        cell, posterior = self.cell, self.posterior
+        prior = self.hyperparameters(point)
+        return build_model(
+            posterior.problem, posterior.data, cell.hypothesis, cell.error_model, prior
+        )
+
+    def at(self, point: Point) -> Target:
+        """Points that differ only in names that the model does not read share one target."""
+        for names, alike in self._targets.items():
+            if target := alike.get(tuple(point[name] for name in names)):
+                return target
+        try:
+            target = self._estimate(point)
+        except ModelError as error:
+            raise TrackerError(f"{self.cell.label} at {describe(point)}: {error}") from error
+        names = tuple(name for name in point if name in target.used)
+        self._targets.setdefault(names, {})[tuple(point[name] for name in names)] = target
+        return target
+
+    def add(self, run: RunRecord) -> None:
+        """Lets a new run serve every target that it serves better."""
+        for target in self.targets:
+            if not target.exact and (target.was_run or not _ample(target)):
+                self._try(run, target, self.build(target.point)[0])
+
+    def _estimate(self, point: Point) -> Target:
+        model, used = self.build(point)
+        own = self._runs[0]
+        target = Target(point, used, Observed.of(model), self._reweight(own, model), own)
+        nearest = sorted(self._runs[1:], key=lambda run: _distance(run.hyperparameters, used))
+        for run in nearest[:NEAREST_RUNS]:
+            if not target.exact and (not _ample(target) or run.hyperparameters == used):
+                self._try(run, target, model)
+        return target
+
+    def _try(self, run: RunRecord, target: Target, model: Model) -> None:
+        if run.id not in self._changes:
+            try:
+                posterior = load_posterior(self.view, self.cell, run)
+            except (TrackerError, ModelError) as error:
+                logger.warning("The sweep goes on without run %d. %s", run.id, error)
+                self._runs = [other for other in self._runs if other.id != run.id]
+                return
+            self._changes[run.id] = PriorChange(posterior.chain.pool, posterior.model)
+        estimate = self._reweight(run, model)
+        if _merit(estimate) > _merit(target.estimate):
+            target.estimate, target.run = estimate, run
+
+    def _reweight(self, run: RunRecord, model: Model) -> Reweighted:
+        estimate = self._changes[run.id].evidence(model)
+        if estimate.shift != 0:
+            return estimate
+        # The run's own prior: give the table's value, which may pool several seeds.
+        stored = self.cell if run is self._runs[0] else self._cells.get(run.id, run)
+        assert stored.log_z is not None and stored.log_z_error is not None
+        return replace(estimate, log_z=stored.log_z, error=stored.log_z_error, reason="")
+
+    def _other_runs(self) -> list[RunRecord]:
+        """Of any study: the most precise trusted run at each other prior."""
+        own = self.posterior.run
+        where = RunFilter(
+            model_hash=own.model_hash,
+            dataset_identity=own.dataset_identity,
+            hypothesis=own.hypothesis,
+            error_model=own.error_model,
+            status="finished",
+            trusted=True,
+        )
+        runs = list_runs(self.view.workspace.store, where)
+        runs.sort(key=lambda run: (run.id not in self._cells, run.log_z_error))
+        doubted = {cell.configuration.key for cell in self.view.cells if cell.runs and cell.reason}
+        best: dict[int, RunRecord] = {}
+        for run in runs:
+            if run.sampler_version == SAMPLER_VERSION and run.configuration_key not in doubted:
+                best.setdefault(run.configuration_id, run)
+        return [run for run in best.values() if run.configuration_id != own.configuration_id]
+
+
+def _ample(target: Target) -> bool:
+    return target.estimate.reliable and target.estimate.ess >= AMPLE_ESS
+
+
+def _merit(estimate: Reweighted) -> tuple[bool, bool, float]:
+    """Not the stated error: picking the least of noisy errors would bias it low."""
+    return estimate.reliable, estimate.shift == 0, estimate.ess
+
+
+def _distance(first: Mapping[str, Any], second: Mapping[str, Any]) -> float:
+    """A rough one, only to choose which runs to try: scales differ by their ratios."""
+    total = 0.0
+    for name in first.keys() | second.keys():
+        one, other = first.get(name, ""), second.get(name, "")
+        if one == other:
+            continue
+        if not (is_number(one) and is_number(other)):
+            total += 10
+        elif min(one, other) > 0:
+            total += math.log(one / other) ** 2
+        else:
+            total += (2 * (one - other) / (abs(one) + abs(other))) ** 2
+    return total

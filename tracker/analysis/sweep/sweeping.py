@@ -1,0 +1,141 @@
+"""ln B against the prior (Cameron & Pettitt, §5 and Figure 9)."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from pandas import DataFrame
+
+from tracker.analysis.recording import annotated_table, record_analysis
+from tracker.analysis.sweep.changes import describe_changes, verdict_changes
+from tracker.analysis.sweep.drawing import draw
+from tracker.analysis.sweep.evidences import Evidences
+from tracker.analysis.sweep.fresh import FreshRuns
+from tracker.analysis.sweep.ranges import Point, Value, describe, grid, read_axes
+from tracker.analysis.sweep.table import COLUMNS, describe_support, sweep_table
+from tracker.errors import TrackerError, unknown
+from tracker.formats.data import plain
+from tracker.limits import STUDY_RUNS
+from tracker.queries import StudyView
+from tracker.queries.comparison import names
+from tracker.queries.scales import find_scale
+from tracker.queries.verdicts import judge
+
+
+def sweep(
+    view: StudyView,
+    a: str,
+    b: str,
+    vary: Mapping[str, str | Iterable[Any]],
+    *,
+    fixed: Mapping[str, Any] | None = None,
+    dataset: str | None = None,
+    scale: str = "jeffreys",
+    max_runs: int = 10,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = True,
+) -> DataFrame:
+    """ln B of `a` over `b` at each value of one hyperparameter, or on a grid of two. It is stored.
+
+    An unreliable point has no ln B, and says why in `reason`. The table's `attrs` hold the
+    `notes`, the verdict's `changes`, and the ids of any `failed` runs.
+
+    Args:
+        vary: name → its values, or text such as "0.1,0.5" or "0.05:2:20:log".
+        fixed: other hyperparameters to change, at every point alike.
+        max_runs: the most fresh runs to make, where reweighting cannot support a point.
+    """
+    axes, fixed, chosen = read_axes(vary), dict(fixed or {}), find_scale(scale)
+    _check_request(axes, fixed, max_runs)
+    cells = view.pair(a, b, dataset)
+    if cells[0] is cells[1]:
+        raise TrackerError(f"Both models are {cells[0].label}. Name two different ones.")
+    stored = judge(*cells, chosen)
+    sides, points = [Evidences(view, cell, fixed) for cell in cells], grid(axes)
+    comparable = [point for point in points if _comparable(sides, point)]
+    _require_used(sides, axes, fixed, points)
+    fresh = FreshRuns(max_runs, jobs, scheduler, progress)
+    fresh.support(sides, comparable)
+
+    table = sweep_table(sides, points, chosen, {run.id for run in fresh.made})
+    changes = verdict_changes(table, list(axes), chosen)
+    first, second = names(*cells)
+    held = f", with {describe(fixed)}" if fixed else ""
+    result = {
+        "title": f"ln B of {first} over {second}{held}",
+        "table": table,
+        "notes": [
+            *describe_changes(table, changes, is_grid=len(axes) > 1),
+            *describe_support(table, fresh.made, max_runs),
+            *filter(None, [stored["caveat"]]),
+        ],
+        "models": [first, second],
+        "axes": list(axes.items()),
+        "scale": chosen.name,
+        "stored_prior": {} if fixed else _stored_prior(sides, axes),
+        "changes": changes,
+        "failed": [run.id for run in fresh.made if run.status == "failed"],
+    }
+    request = {"a": first, "b": second, "dataset": cells[0].dataset, "vary": axes}
+    record = record_analysis(
+        view,
+        "sweep",
+        request=request | {"fixed": fixed, "max_runs": max_runs},
+        result=result,
+        run_ids={*table["run_a"].tolist(), *table["run_b"].tolist(), *(r.id for r in fresh.made)},
+        figure=draw(plain(result)),
+    )
+    return annotated_table(result, record)
+
+
+def _check_request(axes: Mapping[str, Any], fixed: Mapping[str, Any], max_runs: int) -> None:
+    if not 0 <= max_runs <= STUDY_RUNS:
+        raise TrackerError(f"The number of fresh runs must be from 0 to {STUDY_RUNS:,}.")
+    for name in axes:
+        if name in fixed:
+            raise TrackerError(f"{name} is both varied and set. Leave out one of the two.")
+        if name in COLUMNS:
+            raise TrackerError(f"'{name}' is a column of a sweep's table: rename it in the model.")
+
+
+def _comparable(sides: Sequence[Evidences], point: Point) -> bool:
+    a, b = (side.at(point).observed for side in sides)
+    return not a.difference(b)
+
+
+def _require_used(
+    sides: Sequence[Evidences],
+    axes: Mapping[str, list[Value]],
+    fixed: Mapping[str, Any],
+    points: Sequence[Point],
+) -> None:
+    """A name that does nothing would give a flat line, which reads as a robust result."""
+    read = {name: None for side in sides for target in side.targets for name in target.used}
+    models = " nor ".join(side.cell.label for side in sides)
+    for name in (*axes, *fixed):
+        if name not in read:
+            raise TrackerError(f"Neither {models} uses it. {unknown('hyperparameter', name, read)}")
+    for name, values in axes.items():
+        if len(values) > 1 and all(_is_flat(side, name, values[0], points) for side in sides):
+            raise TrackerError(
+                f"Neither {models} uses '{name}': the problem's function reads it, but these "
+                "values change neither model's prior nor its likelihood."
+            )
+
+
+def _is_flat(side: Evidences, name: str, first: Value, points: Sequence[Point]) -> bool:
+    pairs = ((side.at(point), side.at(point | {name: first})) for point in points)
+    return all(
+        one is other or (one.estimate.reliable and one.estimate == other.estimate)
+        for one, other in pairs
+    )
+
+
+def _stored_prior(sides: Sequence[Evidences], axes: Mapping[str, Any]) -> dict[str, Any]:
+    """The study's own value of each name, where the two models agree on one."""
+    a, b = (side.posterior.run.hyperparameters for side in sides)
+    return {
+        name: value
+        for name, value in (a | b).items()
+        if name in axes and a.get(name, value) == value
+    }

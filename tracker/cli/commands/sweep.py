@@ -1,0 +1,107 @@
+"""`tracker sweep`."""
+
+from typing import Annotated
+
+import typer
+
+from tracker.cli.options import (
+    DatasetOption,
+    Format,
+    FormatOption,
+    ModelA,
+    ModelB,
+    ModelFileOption,
+    ScaleOption,
+    Study,
+    examples,
+    parse_assignments,
+)
+from tracker.cli.output import show, warn
+
+app = typer.Typer()
+
+_FOR_PEOPLE = ["log_bayes_factor", "error", "ess", "reliable", "favours", "label", "method"]
+
+
+@app.command(
+    epilog=examples(
+        "tracker sweep quasar dipole/AAA null/AAA --vary bias_scale=0.1,0.25,0.5,1",
+        "tracker sweep quasar dipole/AAA null/AAA --vary bias_scale=0.05:2:20:log "
+        "--vary scatter_scale=1:8:15",
+    )
+)
+def sweep(
+    study: Study,
+    a: ModelA,
+    b: ModelB,
+    vary: Annotated[
+        list[str],
+        typer.Option(
+            metavar="NAME=VALUES",
+            help="A list V1,V2,… or a range START:STOP:COUNT, with :log after it for equal "
+            "ratios. Give two for a grid.",
+        ),
+    ],
+    fixed: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="Hold another hyperparameter at a value."),
+    ] = None,
+    max_runs: Annotated[
+        int,
+        typer.Option(min=0, metavar="N", help="Fresh runs, at most, for unsupported points."),
+    ] = 10,
+    no_run: Annotated[
+        bool, typer.Option("--no-run", help="Make no fresh run: mark such points unreliable.")
+    ] = False,
+    jobs: Annotated[
+        int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Fresh runs at once.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Make them on this Dask scheduler.")
+    ] = None,
+    scale: ScaleOption = "jeffreys",
+    dataset: DatasetOption = None,
+    model_file: ModelFileOption = None,
+    format: FormatOption = Format.text,
+) -> None:
+    """Show how ln B of A over B depends on the prior, by reweighting stored draws."""
+    axes = _parse_axes(vary)
+
+    from tracker.analysis.sweep import sweep
+    from tracker.queries import open_study
+
+    table = sweep(
+        open_study(study, model_file=model_file),
+        a,
+        b,
+        axes,
+        fixed=parse_assignments(fixed),
+        dataset=dataset,
+        scale=scale,
+        max_runs=0 if no_run else max_runs,
+        jobs=jobs,
+        scheduler=scheduler,
+    )
+    found = table.attrs
+    if format not in (Format.json, Format.csv):
+        reason = [] if table["reliable"].all() else ["reason"]
+        table = table[[*axes, *_FOR_PEOPLE, *reason]].round({"ess": 0})
+        table.attrs = {"headings": {name: name for name in axes} | {"label": "verdict"}}
+    show(table, format, title=found["title"], notes=found["notes"])
+    warn(f"Stored as analysis {found['id']}. `tracker plot {study} sweep` draws it.")
+    if found["failed"]:
+        raise typer.Exit(1)
+
+
+def _parse_axes(vary: list[str]) -> dict[str, str]:
+    axes = {}
+    for text in vary:
+        name, equals, values = (part.strip() for part in text.partition("="))
+        if not (name and equals):
+            message = f"Write NAME=VALUES, as in scale=0.5,1,2, not {text!r}."
+            raise typer.BadParameter(message, param_hint="--vary")
+        if name in axes:
+            message = f"{name} is given twice. Join its values with commas."
+            raise typer.BadParameter(message, param_hint="--vary")
+        axes[name] = values
+    return axes
