@@ -14,6 +14,7 @@ from tracker.datasets import columns
 from tracker.datasets.downloads import PublicFile, fetch
 from tracker.datasets.tables import read_table
 from tracker.errors import TrackerError
+from tracker.limits import TABLE_ROWS
 from tracker.papers.options import whole_number
 from tracker.papers.quasar import positions
 from tracker.problem import Options
@@ -26,7 +27,6 @@ KING_2012 = PublicFile(
     credit="King et al. 2012 (MNRAS 422, 3370) and Webb et al. 2011, as parsed by J. Whitmore "
     "(MIT licence): a third-party copy",
 )
-LARGEST_SIMULATION = 1_000_000
 
 # Our column names, and the public catalogue's for the same thing.
 _ALIASES = {"name": "J2000", "z": "zabs", "sigma": "eda", "group": "sigflag"}
@@ -90,7 +90,7 @@ def simulated(options: Options) -> DataFrame:
     if not isinstance(truth, dict):
         raise TrackerError("truth must be a table of parameters, as in truth = { B = 0.2 }.")
     return simulate_catalogue(
-        size=whole_number(options, "size", 300, 1, LARGEST_SIMULATION),
+        size=whole_number(options, "size", 300, 1, TABLE_ROWS),
         seed=whole_number(options, "seed", 1, 0, 2**32),
         hypothesis=str(options.get("hypothesis", "dipole")),
         error_model=str(options.get("error_model", "A0A0A0")),

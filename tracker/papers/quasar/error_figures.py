@@ -22,7 +22,7 @@ from tracker.queries import Cell, StudyView
 from tracker.style import COLOURS, GREY, new_figure
 
 _LINES = {"null": "--", "monopole": ":", "dipole": "-"}
-_EXAMPLES = {
+_EXAMPLES: dict[str, list[dict[str, float]]] = {
     "A: normal": [{"scatter": 0.5}, {"scatter": 2}, {"scatter": 1, "bias": 1}],
     "B: Voigt": [{"scatter": 0.5}, {"scatter": 2}, {"scatter": 1, "bias": 1}],
     "C: skew normal": [
@@ -149,6 +149,6 @@ def _posteriors(
 
 
 def _marginal(values: Array, floor: float | None) -> tuple[Array, Array]:
-    x = np.linspace(*np.quantile(values, [0.001, 0.999]), 120)
+    x = np.linspace(np.quantile(values, 0.001), np.quantile(values, 0.999), 120)
     kernel = stats.gaussian_kde(values)
     return x, kernel(x) + (0 if floor is None else kernel(2 * floor - x))

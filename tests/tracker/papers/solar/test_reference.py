@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy import integrate, stats
+from scipy import special, stats
 
 from runners import estimate_evidence
 from tracker.papers.solar import PROBLEM
@@ -20,6 +20,7 @@ EXACT = {
 }
 ERROR_MODELS = ("unit", "normalised", "scatter")
 F3_LOW, F3_HIGH = np.array([50, 0, -0.01, -5e-5]), np.array([80, 2, 0.01, 5e-5])
+NORMAL = np.random.default_rng(1).standard_normal((40_000, 4))
 
 
 @pytest.fixture(scope="module")
@@ -47,47 +48,36 @@ def test_laplace_says_that_it_fails_where_r2_is_pinned_at_its_bound(series):
     assert free.estimates["laplace"].log_z == pytest.approx(EXACT["monthly", "F2"][0], abs=0.08)
 
 
-class Cubic:
-    """F3 under AR(1) residuals. It is linear, so its likelihood is normal in the parameters."""
+def cubic_log_evidence(table, sigma, rho=0.0, power=1.0):
+    """F3's ln Z at each σ. The law is linear, so its likelihood is normal in the parameters."""
+    columns = np.column_stack([np.vander(table["sunspots"], 4, increasing=True), table["flux"]])
+    white = np.vstack([columns[0], (columns[1:] - rho * columns[:-1]) / np.sqrt(1 - rho**2)])
+    # In these coordinates the prior is the unit cube.
+    design, flux = white[:, :4] * (F3_HIGH - F3_LOW), white[:, 4] - white[:, :4] @ F3_LOW
+    best, (squares,), *_ = np.linalg.lstsq(design, flux)
+    covariance = np.linalg.inv(design.T @ design) / power
+    peak = -0.5 * (squares / sigma**2 + len(table) * np.log(2 * np.pi * sigma**2))
+    peak -= 0.5 * (len(table) - 1) * np.log(1 - rho**2)
+    volume = 0.5 * np.linalg.slogdet(2 * np.pi * covariance)[1] + 4 * np.log(sigma)
 
-    def __init__(self, table, rho=0.0):
-        columns = np.column_stack([np.vander(table["sunspots"], 4, increasing=True), table["flux"]])
-        white = np.vstack([columns[0], (columns[1:] - rho * columns[:-1]) / np.sqrt(1 - rho**2)])
-        # In these coordinates the prior is the unit cube.
-        design, flux = white[:, :4] * (F3_HIGH - F3_LOW), white[:, 4] - white[:, :4] @ F3_LOW
-        self.best, (self.squares,), *_ = np.linalg.lstsq(design, flux)
-        self.covariance, self.size = np.linalg.inv(design.T @ design), len(table)
-        self.log_jacobian = -0.5 * (self.size - 1) * np.log(1 - rho**2)
-
-    def log_evidence(self, sigma, power=1.0):
-        peak = -0.5 * (self.squares / sigma**2 + self.size * np.log(2 * np.pi * sigma**2))
-        volume = 0.5 * np.linalg.slogdet(2 * np.pi * self.covariance)[1]
-        return power * (peak + self.log_jacobian) + volume + 2 * np.log(sigma**2 / power)
-
-    def share_inside(self, sigma):
-        """The share of that normal within the prior's bounds."""
-        rng = np.random.default_rng(1)
-        draws = rng.multivariate_normal(self.best, sigma**2 * self.covariance, 200_000)
-        return ((draws > 0) & (draws < 1)).all(axis=1).mean()
-
-
-def over_sigma(cubic):
-    sigma = np.geomspace(2, 120, 600)
-    terms = cubic.log_evidence(sigma) + stats.halfnorm.logpdf(sigma, 0, 20)
-    return terms.max() + np.log(integrate.simpson(np.exp(terms - terms.max()), x=sigma))
+    # The share of that normal inside the cube: each draw is inside for one interval of σ.
+    faces = (np.array([[[0]], [[1]]]) - best) / (NORMAL @ np.linalg.cholesky(covariance).T)
+    enters, leaves = faces.min(axis=0).max(axis=1), faces.max(axis=0).min(axis=1)
+    entered, left = (
+        np.sort(edge[enters < leaves]).searchsorted(sigma) for edge in (enters, leaves)
+    )
+    with np.errstate(divide="ignore"):
+        return power * peak + volume + np.log((entered - left) / len(NORMAL))
 
 
 def closed_form(table, error_model):
-    cubic = Cubic(table)
     if error_model in ("unit", "normalised"):
         power = 1 / len(table) if error_model == "normalised" else 1
-        return cubic.log_evidence(1, power) + np.log(cubic.share_inside(power**-0.5))
-    # With the scatter fitted, the bounds cut off too little to matter.
-    assert cubic.share_inside(2 * np.sqrt(cubic.squares / len(table))) > 0.99
-    if error_model == "scatter":
-        return over_sigma(cubic)
-    terms = np.array([over_sigma(Cubic(table, rho)) for rho in (np.arange(200) + 0.5) / 200])
-    return terms.max() + np.log(np.exp(terms - terms.max()).mean())
+        return cubic_log_evidence(table, 1.0, power=power)
+    sigma = np.arange(1, 120, 0.1)
+    rhos = (np.arange(100) + 0.5) / 100 if error_model == "ar1" else [0.0]
+    terms = [cubic_log_evidence(table, sigma, rho) for rho in rhos]
+    return special.logsumexp(terms + stats.halfnorm.logpdf(sigma, 0, 20), b=0.1 / len(rhos))
 
 
 @pytest.mark.parametrize("error_model", PROBLEM.error_models)
