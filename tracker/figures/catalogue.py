@@ -13,6 +13,7 @@ from tracker.figures import bands, corner, heatmap, parameter, request
 from tracker.problem import Options
 from tracker.queries import StudyView
 from tracker.queries.analyses import current_analyses
+from tracker.store.details import run_details
 from tracker.store.records import AnalysisRecord
 from tracker.studies.recording import Recording
 
@@ -25,7 +26,9 @@ CHOICES = ("model", "models")
 def traces(view: StudyView, options: Options) -> Figure:
     """One model's walkers at β = 1."""
     cell = request.one_cell(view, options)
-    return traces_figure(load_chain(view.workspace, cell.runs[0]), request.title(view, cell))
+    run = cell.runs[0]
+    units = {each.name: each.unit for each in run_details(view.workspace.store, run.id).summaries}
+    return traces_figure(load_chain(view.workspace, run), request.title(view, cell), units)
 
 
 def ladder(view: StudyView, options: Options) -> Figure:

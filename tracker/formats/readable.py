@@ -40,7 +40,7 @@ def heading(name: str) -> str:
 
 
 def with_error(value: float, error: float | None) -> str:
-    """`value ± error`, to one digit of the error, or two where it starts with 1 or 2."""
+    """`value ± error`, to one digit of the error, or two where it starts with 1."""
     return with_errors([value], [math.nan if error is None else error])[0]
 
 
@@ -48,7 +48,9 @@ def with_errors(values: Iterable[float], errors: Iterable[float]) -> list[str]:
     """A column of them. Errors of like size get the same decimals, so that they line up."""
     pairs = list(zip(values, errors, strict=True))
     needed = [_decimals(error) for _, error in pairs]
-    usual = statistics.median_high([each for each in needed if each is not None] or [3])
+    known = [each for each in needed if each is not None] or [3]
+    usual = statistics.median_low(known)
+    usual += usual + 1 in known
     texts = []
     for (value, error), own in zip(pairs, needed, strict=True):
         decimals = usual if own is None or usual - 2 <= own <= usual else own
@@ -62,7 +64,7 @@ def with_errors(values: Iterable[float], errors: Iterable[float]) -> list[str]:
 
 
 def _decimals(error: float) -> int | None:
-    return min(max(0, -math.floor(math.log10(error / 3))), 12) if 0 < error < math.inf else None
+    return min(max(0, -math.floor(math.log10(error / 2))), 12) if 0 < error < math.inf else None
 
 
 def cell(value: Any) -> str:

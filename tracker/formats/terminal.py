@@ -6,12 +6,13 @@ import re
 import shutil
 import textwrap
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, Literal, TextIO
 
 if TYPE_CHECKING:
     from tracker.formats.readable import Table
 
 UNLIMITED = 100_000
+NARROWEST = 16
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -34,12 +35,11 @@ def table(content: Table, title: str, notes: Sequence[str], stream: TextIO) -> s
     grid = rich_table.Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
     grid.pad_edge = False
     for name, numeric in zip(content.headings, content.numeric, strict=True):
-        grid.add_column(
-            Text(printable(name)), justify="right" if numeric else "left", overflow="fold"
-        )
+        side: Literal["left", "right"] = "right" if numeric else "left"
+        grid.add_column(Text(printable(name)), justify=side, overflow="fold", no_wrap=numeric)
     for row in content.rows:
         grid.add_row(*(Text(printable(value)) for value in row))
-    console = Console(file=stream, width=_width(stream))
+    console = Console(file=stream, width=max(_width(stream), _least_width(content)))
     with console.capture() as capture:
         console.print(grid)
     parts = (
@@ -48,6 +48,19 @@ def table(content: Table, title: str, notes: Sequence[str], stream: TextIO) -> s
         paragraph("\n".join(notes), stream),
     )
     return "\n\n".join(part for part in parts if part)
+
+
+def _least_width(content: Table) -> int:
+    """Text may be folded to fit, but a number is never broken or cut."""
+    columns = zip(content.headings, *content.rows, strict=True)
+    widths = (max(map(len, column)) for column in columns)
+    return (
+        sum(
+            2 + (width if numeric else min(width, NARROWEST))
+            for width, numeric in zip(widths, content.numeric, strict=True)
+        )
+        - 2
+    )
 
 
 def _width(stream: TextIO) -> int:

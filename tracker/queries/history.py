@@ -5,14 +5,15 @@ from typing import Any
 
 import pandas as pd
 
-from tracker.errors import TrackerError
+from tracker.errors import TrackerError, unknown
 from tracker.store import runs, schema
 from tracker.store.details import rows_by
-from tracker.store.records import RunRecord
+from tracker.store.records import STATUSES, RunRecord
 from tracker.store.studies import named_studies
 from tracker.studies.names import ModelName, parse_model
 from tracker.workspace import Workspace
 
+TRUST = {"trusted": True, "untrusted": False}
 FIELDS = (
     *("id", "study", "dataset", "hypothesis", "error_model", "prior", "seed", "status", "trusted"),
     *("log_z", "log_z_error", "seconds", "likelihood_calls", "user", "host", "started_at"),
@@ -44,7 +45,9 @@ def list_runs(
     """
     workspace = workspace or Workspace.find()
     name = parse_model(model) if model else (None, None, None)
-    trusted = {"trusted": True, "untrusted": False}.get(status or "")
+    if status is not None and status not in (*STATUSES, *TRUST):
+        raise unknown("status", status, (*STATUSES, *TRUST))
+    trusted = TRUST.get(status or "")
     where = runs.RunFilter(
         study_ids=None if study is None else _study_ids(workspace, str(study)),
         dataset=dataset,

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from tracker.formats.readable import cell, with_errors
+from tracker.formats.readable import cell, readable, with_errors
 from tracker.queries.comparison import describe_power
 from tracker.queries.criteria import CRITERIA
 
@@ -36,7 +36,8 @@ def arrange(table: pd.DataFrame, baseline: str | None, probabilities: bool) -> l
             titles = {"log_z": f"{title}: ln Z", "log_bayes_factor": against}
             blocks += [Block(titles.get(n, "Posterior probability"), grids[n]) for n in grids]
         else:
-            blocks.append(Block(f"{title}: {against}", _list(table, rows, values)))
+            first, *rest = _split(_list(table, rows, values))
+            blocks += [Block(f"{title}: {against}", first), *(Block("", part) for part in rest)]
     return blocks
 
 
@@ -92,9 +93,20 @@ def _grid(rows: pd.DataFrame, values: pd.Series) -> pd.DataFrame:
     return grid
 
 
-def _width(grid: pd.DataFrame) -> int:
-    headings = grid.attrs["headings"]
-    return sum(2 + max(map(len, [headings.get(c, c), *grid[c]])) for c in grid) - 2
+def _width(frame: pd.DataFrame) -> int:
+    text = readable(frame)
+    return sum(2 + max(map(len, line)) for line in zip(text.headings, *text.rows, strict=True)) - 2
+
+
+def _split(frame: pd.DataFrame) -> list[pd.DataFrame]:
+    """Columns that do not fit go to a further table, beside the same names."""
+    names = [name for name in frame if name in NAMES]
+    parts = [[*names, "log_z", "log_bayes_factor"]]
+    for name in frame.columns[len(parts[0]) :]:
+        if _width(frame[[*parts[-1], name]]) > WIDTH:
+            parts.append(list(names))
+        parts[-1].append(name)
+    return [frame[columns] for columns in parts]
 
 
 def _list(table: pd.DataFrame, rows: pd.DataFrame, values: dict[str, pd.Series]) -> pd.DataFrame:
@@ -118,6 +130,10 @@ def _list(table: pd.DataFrame, rows: pd.DataFrame, values: dict[str, pd.Series])
         ]
     frame.attrs = {
         "numeric": [name for name in frame if name not in NAMES],
-        "headings": {"minus_published": "difference", "parameters": "k"},
+        "headings": {
+            "minus_published": "difference",
+            "parameters": "k",
+            "log_occam_factor": "ln Occam",
+        },
     }
     return frame

@@ -13,7 +13,7 @@ from tracker.queries.view import StudyView
 from tracker.store.records import StudyRecord
 from tracker.store.runs import RunFilter, cell_runs, list_runs
 from tracker.store.studies import find_study, list_studies, study_cells
-from tracker.studies.builtin import builtin_names
+from tracker.studies.builtin import builtin_names, builtin_study
 from tracker.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -60,16 +60,22 @@ def _from_name(workspace: Workspace, name: str) -> StudyView:
     if name in builtin_names() and not list_studies(workspace.store, name):
         raise TrackerError(f"Study '{name}' has not been run. Start with `tracker run {name}`.")
     record = find_study(workspace.store, name, workspace.identity, workspace.user)
-    path = Path(record.path)
     if record.workspace != workspace.identity:
         if name == record.name:
             log.warning("This is %s's study '%s'.", record.owner, record.name)
         return _as_run(workspace, record, None)
-    if not path.is_file():
-        return _as_run(workspace, record, workspace.home.parent)  # They may have moved together.
-    if name != record.name:
+    path = _study_file(workspace, Path(record.path))
+    if name != record.name or not path.is_file():
         return _as_run(workspace, record, path.parent)
     return _against_file(workspace, record, path)
+
+
+def _study_file(workspace: Workspace, recorded: Path) -> Path:
+    """Where the file is now: a workspace is often moved or copied with the files beside it."""
+    beside = workspace.home.parent / recorded.name
+    if recorded.is_relative_to(beside.parent) or recorded in map(builtin_study, builtin_names()):
+        return recorded
+    return beside if beside.is_file() else recorded
 
 
 def _against_file(workspace: Workspace, record: StudyRecord, path: Path) -> StudyView:
