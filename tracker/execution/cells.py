@@ -32,11 +32,12 @@ def find_cells(store: Store, plan: Plan) -> list[CellRecord]:
 def cells_of(plan: Plan, known: dict[str, int]) -> list[CellRecord]:
     """One for each dataset, hypothesis, error model and prior, whatever the number of seeds."""
     priors = plan.study.priors
+    cells = {(s.dataset.name, s.hypothesis, s.error_model, s.prior): s for s in plan.specifications}
     return [
         CellRecord(
             s.dataset.name, s.prior, priors[s.prior], known[s.configuration_key], _describe(s)
         )
-        for s in {(s.dataset.name, s.model_name): s for s in plan.specifications}.values()
+        for s in cells.values()
     ]
 
 

@@ -12,7 +12,6 @@ from importlib.metadata import version
 from runners import Checkpoint, advance
 from runners.errors import ModelError
 from runners.settings import SAMPLER_VERSION
-from tracker.chains.artifacts import artifacts_of
 from tracker.errors import TrackerError
 from tracker.store.records import Findings
 from tracker.studies import RunSpecification
@@ -73,7 +72,9 @@ def step(task: Task) -> Reply:
 
 
 def _advance(task: Task) -> Finished | Paused:
-    specification, start = task.specification, time.perf_counter()
+    from tracker.chains.artifacts import artifacts_of  # A driver needs no Matplotlib.
+
+    specification = task.specification
     model = specification.build()
     if task.sampler_version != SAMPLER_VERSION or not specification.probe.matches(model):
         raise TrackerError(
@@ -82,6 +83,7 @@ def _advance(task: Task) -> Finished | Paused:
             "unseeded randomness."
         )
     saved = Checkpoint.from_bytes(task.checkpoint) if task.checkpoint else None
+    start = time.perf_counter()
     result = advance(model, specification.settings, specification.seed, saved, task.pause_after)
     seconds = task.seconds + time.perf_counter() - start
     if isinstance(result, Checkpoint):
