@@ -1,0 +1,5 @@
+"""Which observations drive a Bayes factor, and whether a model could have made its data."""
+
+from tracker.analysis.diagnose.diagnosing import diagnose
+
+__all__ = ["diagnose"]

@@ -1,0 +1,75 @@
+"""A design: the rows of future observations, in the columns of the data."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from pandas import DataFrame
+from pandas.api.types import is_numeric_dtype
+
+from tracker.analysis.posterior import Posterior
+from tracker.datasets import columns
+from tracker.datasets.dataset import used_columns
+from tracker.datasets.tables import read_table
+from tracker.errors import TrackerError, unknown
+from tracker.problem import Options
+from tracker.studies.recording import Recording
+
+Design = str | Path | DataFrame
+REPEAT = "repeat"
+
+
+def read_designs(
+    truth: Posterior, designs: Sequence[Design], simulated: Sequence[str], options: Options
+) -> dict[str, DataFrame]:
+    """Each design by its name. `simulated` are the columns that a design need not have."""
+    assert truth.data is not None
+    recording, found = Recording({"targets": True, **options}), {}
+    for number, design in enumerate(designs or truth.problem.designs or [REPEAT], start=1):
+        name, table = _read(truth, design, recording, number)
+        if table.empty:
+            raise TrackerError(f"The design {name} has no rows.")
+        found[name] = _conform(table, truth.data, simulated)
+    for name in options.keys() - recording.used.keys():
+        raise unknown("option for reading a design", name, recording.used)
+    return found
+
+
+def _read(truth: Posterior, design: Design, options: Options, number: int) -> tuple[str, DataFrame]:
+    problem = truth.problem
+    if isinstance(design, DataFrame):
+        return f"design {number}", design
+    name = str(design)
+    if name in problem.designs:
+        return name, problem.designs[name](truth)
+    if name == REPEAT:
+        assert truth.data is not None
+        table = truth.data.copy()
+        table.attrs = {"assumptions": "Every present row is observed once more."}
+        return name, table
+    if not Path(design).is_file():
+        error = unknown("design", name, [*problem.designs, REPEAT])
+        raise TrackerError(f"{error} Nor is there a file of that name.")
+    return name, (problem.load or read_table)(Path(design), options)
+
+
+def _conform(table: DataFrame, data: DataFrame, simulated: Sequence[str]) -> DataFrame:
+    needed = set(used_columns(data)) - set(simulated)
+    conformed = {}
+    for name in data.columns:
+        if name not in needed:  # Any valid values will do until simulated ones replace them.
+            conformed[name] = np.resize(data[name].to_numpy(), len(table))
+        elif not columns.has(table, name):
+            raise TrackerError(
+                f"The design {table.attrs.get('file', '')} lacks the column '{name}'. It needs "
+                f"every column that is not simulated: {', '.join(sorted(needed))}."
+            )
+        elif is_numeric_dtype(data[name]):
+            values = columns.numbers(table, name)
+            like_data = values.astype(data[name].to_numpy().dtype)
+            conformed[name] = like_data if (like_data == values).all() else values
+        else:
+            conformed[name] = np.array(columns.texts(table, name), dtype=object)
+    result = DataFrame(conformed)
+    result.attrs["assumptions"] = table.attrs.get("assumptions", "")
+    return result

@@ -1,0 +1,72 @@
+"""The simulated values of ln B, as quantiles and chances."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from pandas import DataFrame
+
+from runners.arrays import Array
+
+QUANTILES = {"q05": 0.05, "q25": 0.25, "median": 0.5, "q75": 0.75, "q95": 0.95}
+HEADINGS = {
+    "b": "B",
+    "current": "ln B now",
+    **{name: f"{share:.0%}" for name, share in QUANTILES.items() if name != "median"},
+}
+# With more unsupported surveys than this, they alone could set the outer quantiles.
+MOST_UNSUPPORTED = 0.05
+
+
+def summarise(
+    gains: Array, faults: Sequence[str], current: float, threshold: float
+) -> dict[str, Any]:
+    """`gains` are the surveys' own ln B, and `faults` say why each is unreliable, if it is.
+
+    Unsupported surveys keep their rough values, since to drop them would cut off a tail. Their
+    share widens each chance's error.
+    """
+    unsupported = np.mean([bool(fault) for fault in faults])
+    reliable = bool(unsupported <= MOST_UNSUPPORTED)
+    found = dict(zip(QUANTILES, np.full(len(QUANTILES), np.nan), strict=True))
+    if reliable:
+        found = {name: np.nanquantile(gains, share) for name, share in QUANTILES.items()}
+    for name, happens in (
+        ("decisive", gains >= threshold),
+        ("misleading", gains < 0),
+        ("decisive_in_all", gains + current >= threshold),
+    ):
+        cautious = (happens.sum() + 1) / (len(gains) + 2)  # Never a chance with no error.
+        error = np.hypot(np.sqrt(cautious * (1 - cautious) / len(gains)), unsupported / 2)
+        found[name], found[f"{name}_error"] = (happens.mean(), error) if reliable else [np.nan] * 2
+    reason = "" if reliable else next(filter(None, faults))
+    return {"current": current, **found, "unsupported": unsupported, "reliable": reliable} | {
+        "reason": reason
+    }
+
+
+def histogram(gains: Array) -> dict[str, Array]:
+    """Densities over the central 99%: a figure needs no more."""
+    low, high = np.nanquantile(gains, [0.005, 0.995])
+    counts, edges = np.histogram(gains, min(round(len(gains) ** 0.5), 50), (low, high))
+    return {"edges": edges, "density": counts / (len(gains) * np.diff(edges))}
+
+
+def explain(table: DataFrame, threshold: float, simulations: int) -> list[str]:
+    notes = [
+        f"Chances in {simulations:,} simulated surveys. Decisive: the new data alone give "
+        f"ln B ≥ {threshold:.3g}. Misleading: they favour B. Decisive in all: ln B now and theirs "
+        f"add up to {threshold:.3g} or more."
+    ]
+    for rival, rows in table[table["reliable"]].groupby("b", sort=False):
+        if len(rows) > 1:
+            ranked = rows.sort_values(["decisive", "median"], ascending=False)["design"]
+            notes.append(
+                f"Against {rival}, by the chance of a decisive result: {', '.join(ranked)}."
+            )
+    for row in table[~table["reliable"]].itertuples():
+        notes.append(
+            f"No forecast for {row.design} against {row.b}: the stored draws cannot support "
+            f"{row.unsupported:.0%} of its surveys (in one, {row.reason}). Try a smaller design."
+        )
+    return notes

@@ -1,0 +1,74 @@
+"""`tracker diagnose`."""
+
+from typing import Annotated
+
+import typer
+
+from tracker.cli.options import (
+    MODEL_HELP,
+    DatasetOption,
+    Format,
+    FormatOption,
+    ModelFileOption,
+    SetOption,
+    Study,
+    examples,
+    parse_assignments,
+)
+from tracker.cli.output import show, show_tables
+
+app = typer.Typer()
+
+
+@app.command(
+    epilog=examples(
+        "tracker diagnose quasar dipole/A0A0A0 null/A0A0A0",
+        "tracker diagnose study.toml line flat --only observations --format csv",
+    )
+)
+def diagnose(
+    study: Study,
+    a: Annotated[str | None, typer.Argument(metavar="[A]", help=MODEL_HELP)] = None,
+    b: Annotated[str | None, typer.Argument(metavar="[B]", help="A model to compare.")] = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="Just this table: observations, groups, predictive, or one of the problem's.",
+        ),
+    ] = None,
+    top: Annotated[
+        int,
+        typer.Option(min=1, metavar="N", help="Observations to list. JSON and CSV have them all."),
+    ] = 10,
+    simulations: Annotated[
+        int, typer.Option("--simulations", "-n", metavar="N", help="Replicates of the data.")
+    ] = 1000,
+    seed: Annotated[int, typer.Option(metavar="N", help="The replicates' seed.")] = 1,
+    options: SetOption = None,
+    dataset: DatasetOption = None,
+    model_file: ModelFileOption = None,
+    format: FormatOption = Format.text,
+) -> None:
+    """Show which observations drive ln B, and what a model fails to reproduce."""
+    from tracker.analysis.diagnose import diagnose
+    from tracker.analysis.diagnose.influence import abridged
+    from tracker.queries import open_study
+
+    tables = diagnose(
+        open_study(study, model_file=model_file),
+        a,
+        b,
+        parse_assignments(options),
+        only=only or (),
+        dataset=dataset,
+        simulations=simulations,
+        seed=seed,
+    )
+    if format not in (Format.json, Format.csv):
+        tables = {name: abridged(name, table, top) for name, table in tables.items()}
+    if format is Format.csv and len(tables) == 1:
+        (table,) = tables.values()
+        show(table, format, notes=table.attrs["notes"])
+    else:
+        show_tables(tables, format)

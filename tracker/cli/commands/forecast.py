@@ -1,0 +1,79 @@
+"""`tracker forecast`."""
+
+from typing import Annotated
+
+import typer
+
+from tracker.cli.options import (
+    DatasetOption,
+    Format,
+    FormatOption,
+    ModelFileOption,
+    ScaleOption,
+    Study,
+    examples,
+    parse_assignments,
+)
+from tracker.cli.output import show, warn
+
+app = typer.Typer()
+
+
+@app.command(
+    epilog=examples(
+        "tracker forecast quasar dipole/A0A0A0 null/A0A0A0 null/AAA --threshold 5",
+        "tracker forecast study.toml line flat --design targets.csv",
+    )
+)
+def forecast(
+    study: Study,
+    a: Annotated[str, typer.Argument(metavar="A", help="The model that is taken to be true.")],
+    b: Annotated[list[str], typer.Argument(metavar="B...", help="One or more rivals.")],
+    design: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME|FILE",
+            help="One of the problem's designs, a table of future rows, or `repeat` for the "
+            "present rows again. May be repeated. By default, all of the problem's.",
+        ),
+    ] = None,
+    simulations: Annotated[
+        int, typer.Option("--simulations", "-n", metavar="N", help="Surveys for each design.")
+    ] = 500,
+    threshold: Annotated[
+        float | None,
+        typer.Option(metavar="LN_B", help="What is decisive. By default, the scale's top band."),
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="The simulations' seed.")] = 1,
+    options: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="How to read a design's file: unit=1e-6."),
+    ] = None,
+    scale: ScaleOption = "jeffreys",
+    dataset: DatasetOption = None,
+    model_file: ModelFileOption = None,
+    format: FormatOption = Format.text,
+) -> None:
+    """Predict the ln B that new observations would give, if A is true."""
+    from tracker.analysis.forecast import forecast
+    from tracker.queries import open_study
+
+    table = forecast(
+        open_study(study, model_file=model_file),
+        a,
+        b,
+        design or (),
+        simulations=simulations,
+        threshold=threshold,
+        scale=scale,
+        seed=seed,
+        options=parse_assignments(options),
+        dataset=dataset,
+        progress=True,
+    )
+    found = table.attrs
+    if format not in (Format.json, Format.csv):  # The notes say what these columns do.
+        table = table.drop(columns=["unsupported", "reliable", "reason", "q25", "q75"])
+        table = table.round(dict.fromkeys(["current", "q05", "median", "q95"], 2))
+    show(table, format, title=found["title"], notes=found["notes"])
+    warn(f"Stored as analysis {found['id']}. `tracker plot {study} forecast` draws it.")
