@@ -81,7 +81,8 @@ def test_a_pages_links_lead_somewhere(path):
 
 
 def test_a_wrong_value_and_a_failing_command_are_noticed(tmp_path):
-    page = '```text title="a"\n1.50 ± 0.01\n```\n```console\n$ cat a\n1.52 ± 0.01, 1.70 ± 0.01\n$ cat b\n```'
+    page = '```text title="a"\n1.50 ± 0.01\n```\n'
+    page += "```console\n$ cat a\n1.52 ± 0.01, 1.70 ± 0.01\n$ cat b\n```"
     good, bad = run_page(page, tmp_path)
     assert values_not_given(good.shown, good.done.stdout) == [(1.7, 0.01)]
     assert (good.done.returncode, bad.done.returncode) == (0, 1)

@@ -96,7 +96,7 @@ def forecast(
     study: StudyName,
     a: str,
     b: str,
-    designs: Any,
+    designs: Sequence[Any] = (),
     *,
     model_file: Path | None = None,
     **options: Any,

@@ -27,13 +27,13 @@ def demo(
     a, b = (f"{study.hypotheses[index]}/{study.error_models[0]}" for index in (-1, 0))
     scale = next(iter(study.priors["default"]))
     print()
-    say("These data are simulated, and say nothing of the real sky. Next, try:")
-    for command, purpose in (
-        (f"verdict demo {a} {b}", "the Bayes factor, in words"),
-        (f"sweep demo {a} {b} --vary {scale}=0.1,0.25,0.5", "how it depends on the prior"),
-        ("report demo", "all of it in one HTML file"),
-        ("ui", "the runs and their chains in MLflow"),
-        ("init", "a study of your own"),
-        (f"run {study.problem}", "the real catalogue, which it downloads"),
+    say("A simulated catalogue says nothing of the real sky. Next, try:")
+    for command in (
+        f"verdict demo {a} {b}",
+        f"sweep demo {a} {b} --vary {scale}=0.1,0.25,0.5",
+        "report demo",
+        "ui",
     ):
-        print(f"  tracker {command}  # {purpose}")
+        print(f"  tracker {command}")
+    say("Then start a study of your own, or run the real catalogue, which is downloaded:")
+    print(f"  tracker init\n  tracker run {study.problem}")
