@@ -1,16 +1,15 @@
 """The evidence without one observation, or one group of them, by reweighting stored draws."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from runners.arrays import Array, select
+from runners.arrays import Array, Parameters, select
 from runners.chain import Pool
 from runners.errors import ModelError
 from runners.evidence.prior_change import supported
 from runners.evidence.reweighting import Reweighted, Reweighter, subsample
-from runners.likelihood import pointwise_log_likelihood
+from runners.likelihood import log_likelihood, pointwise_log_likelihood
 from runners.model import Model
 from runners.target import Target
 
@@ -43,14 +42,26 @@ class LeavingOut:
         typical = np.argsort(kept.log_weight)[-100:]
         remainder = kept.log_likelihood[typical] - self._pointwise[typical].sum(axis=1)
         self.additive = bool(np.ptp(remainder) < 1e-4)
+        self._model, self._remainder = model, remainder.mean()
         self._bounding = _bounding(pool, model, self.observations, rng)
-
-    def each(self) -> Iterator[Reweighted]:
-        return (self.without(np.array([index])) for index in range(self.observations))
 
     def without(self, indices: Array) -> Reweighted:
         result = self._reweight(-self._pointwise[:, indices].sum(axis=1))
         return replace(result, reason=SETS_A_BOUND) if self._bounding[indices].any() else result
+
+    def model_without(self, indices: Array) -> Model:
+        """The model of the other observations, for a run of its own."""
+        model = self._model
+
+        def rest(parameters: Parameters) -> Array:
+            each = pointwise_log_likelihood(model, parameters)
+            if self.additive:
+                return np.delete(each, indices, axis=1).sum(axis=1) + self._remainder
+            return log_likelihood(model, parameters) - each[:, indices].sum(axis=1)
+
+        return Model(
+            model.priors, rest, constraint=model.constraint, observations=self.observations
+        )
 
 
 def _bounding(pool: Pool, model: Model, observations: int, rng: np.random.Generator) -> Array:

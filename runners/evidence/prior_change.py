@@ -9,8 +9,9 @@ from scipy.special import ndtri
 from runners.arrays import Array, Parameters, select
 from runners.chain import Pool
 from runners.errors import ModelError
-from runners.evidence.coverage import Coverage
+from runners.evidence.gaps import Margin
 from runners.evidence.reweighting import Reweighted, Reweighter
+from runners.evidence.scanning import Scanner
 from runners.likelihood import log_likelihood
 from runners.model import Model
 from runners.priors import Prior
@@ -36,7 +37,9 @@ class PriorChange:
         self._reweight = Reweighter(pool, LEAST_EFFECTIVE_SIZE)
         self._stored_error = self._reweight(np.zeros(len(pool.log_weight))).error
         self._stored_draws = prior_draws(stored)
-        self._coverage = Coverage(pool, stored, self._stored_draws)
+        self._discrete = stored.prior.discrete_names()
+        self._scanner = Scanner(pool, stored, self._stored_draws)
+        self._sorted: dict[str, tuple[Array, Array]] = {}
         self._stored_densities = {
             factor.names: _log_density(factor, prior, pool.parameters)
             for factor, prior in stored.prior.resolved(pool.parameters)
@@ -60,16 +63,24 @@ class PriorChange:
         # Draws that repeat one another count for less than the effective size says.
         if result.shift_error > max(LARGEST_SHIFT_ERROR, 2 * self._stored_error):
             return replace(result, reason="too few independent draws")
-        weights, missed = self._reweight.weights(log_ratio)[0], 0.0
-        for name in moved:
-            share = self._coverage.missed_share(name, draws[name], weights)
-            if share > LARGEST_MISSED_SHARE:
-                return replace(result, reason=f"the prior of {name} has mass where no draws are")
-            if (place := self._coverage.rises_beyond(name, draws[name])) is not None:
-                reason = f"the likelihood rises again beyond the draws, near {name} = {place:.3g}"
-                return replace(result, reason=reason)
-            missed += share
-        return result.widened(missed)
+        weights = self._reweight.weights(log_ratio)[0]
+        missed = {name: self._missed_share(name, draws[name], weights) for name in moved}
+        if sum(missed.values()) > LARGEST_MISSED_SHARE:
+            worst = max(missed, key=missed.__getitem__)
+            return replace(result, reason=f"the prior of {worst} has mass where no draws are")
+        if place := self._scanner.rise({n: draws[n] for n in moved if n not in self._discrete}):
+            return replace(result, reason=f"the likelihood rises again beyond the draws ({place})")
+        return result.widened(sum(missed.values()))
+
+    def _missed_share(self, name: str, draws: Array, weights: Array) -> float:
+        """The share of Z that the pool may lack, given the new prior's draws of one parameter."""
+        values = self._pool.parameters[name]
+        if name in self._discrete:  # One value says nothing of the likelihood at the next.
+            return float(np.isin(draws, values, invert=True).sum() > 1)
+        if name not in self._sorted:
+            self._sorted[name] = np.argsort(values), np.sort(values)
+        order, values = self._sorted[name]
+        return Margin(values, weights[order], np.sort(draws)).missed_share()
 
     def _log_ratio(self, new: Model, moved: list[str]) -> tuple[Array, float]:
         parameters = self._pool.parameters

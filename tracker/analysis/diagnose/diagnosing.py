@@ -38,6 +38,7 @@ def diagnose(
     dataset: str | None = None,
     simulations: int = 1000,
     seed: int = 1,
+    max_runs: int = 10,
 ) -> dict[str, DataFrame]:
     """Tables by name, each with `attrs["notes"]`. One that does not apply is left out, and logged.
 
@@ -47,6 +48,7 @@ def diagnose(
         options: for the problem's own diagnostics.
         only: the names of the tables wanted. Then one that does not apply is refused.
         simulations: the replicates of the posterior-predictive checks.
+        max_runs: the most runs of the sampler for each table, where reweighting fails.
     """
     only, own = [only] if isinstance(only, str) else only, view.problem.diagnostics
     for name in only:
@@ -63,8 +65,8 @@ def diagnose(
         name: partial(_own, function, view, recording) for name, function in own.items()
     }
     if not only or set(only) - set(own):
-        posteriors = [load_posterior(view, cell) for cell in choose_cells(view, named, dataset)]
-        influence = Influence(posteriors)
+        posteriors = [load_posterior(view, cell) for cell in _choose_cells(view, named, dataset)]
+        influence = Influence(posteriors, max_runs)
         predictive = partial(_predictive, posteriors, simulations, seed)
         generic = zip(
             GENERIC, (influence.by_observation, influence.by_group, predictive), strict=True
@@ -77,8 +79,8 @@ def diagnose(
     return tables
 
 
-def choose_cells(view: StudyView, named: Sequence[str], dataset: str | None) -> list[Cell]:
-    """The named cells; or the best trusted one, and the best of another hypothesis that is alike."""
+def _choose_cells(view: StudyView, named: Sequence[str], dataset: str | None) -> list[Cell]:
+    """The named cells; or the best one, and its best rival under its error model and prior."""
     if len(named) == 1:
         return [view.cell(named[0], dataset)]
     if named:

@@ -1,54 +1,57 @@
 """How ln B, or one model's ln Z, changes when an observation or a group is left out."""
 
+import logging
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from pandas import DataFrame
 
+from runners import ModelError, estimate_evidence
 from runners.arrays import Array
 from runners.evidence.leaving_out import LeavingOut
 from runners.evidence.reweighting import Reweighted
 from tracker.analysis.posterior import Posterior
 from tracker.errors import TrackerError
 
+logger = logging.getLogger(__name__)
+
 
 class Influence:
-    """Of two posteriors, ln B of the first over the second; of one, its ln Z."""
+    """Of two posteriors, ln B of the first over the second; of one, its ln Z.
 
-    def __init__(self, posteriors: Sequence[Posterior]) -> None:
-        self._posteriors = posteriors
+    Where reweighting fails, each table may make `max_runs` runs of the sampler. They are not kept.
+    """
+
+    def __init__(self, posteriors: Sequence[Posterior], max_runs: int) -> None:
+        self._posteriors, self._max_runs = posteriors, max_runs
 
     def by_observation(self) -> DataFrame:
         """The unreliable come first, as they may matter most; then by the size of the change."""
-        size = self._models[0].observations
-        table = self._table(list(zip(*(model.each() for model in self._models), strict=True)))
-        numbers = np.arange(1, size + 1)
+        numbers = np.arange(1, self._models[0].observations + 1)
         labels, groups = self._names("labels"), self._names("groups")
-        table.insert(0, "observation", numbers.astype(str) if labels is None else labels)
-        if groups is not None:
-            table.insert(1, "group", groups)
+        table = self._table(list(numbers[:, None] - 1))
         table.insert(0, "number", numbers)
-        return table.sort_values(
-            "change",
-            key=abs,
-            ascending=False,
-            na_position="first",
-            kind="stable",
-            ignore_index=True,
-        )
+        table.insert(1, "observation", numbers.astype(str) if labels is None else labels)
+        if groups is not None:
+            table.insert(2, "group", groups)
+        table = table.sort_values("change", key=lambda c: -abs(c), na_position="first")
+        return table.reset_index(drop=True)
 
     def by_group(self) -> DataFrame:
+        additive = all(model.additive for model in self._models)
         if (groups := self._names("groups")) is None:
             raise TrackerError("This needs each observation's group: give the Model `groups`.")
-        if not all(model.additive for model in self._models):
+        if not additive:
             raise TrackerError(
                 "The observations' ln L do not add up to the whole, so neither do a group's. To "
                 "leave a group out, run a study on the data without it."
             )
         members = {name: np.flatnonzero(groups == name) for name in dict.fromkeys(groups.tolist())}
-        table = self._table([[m.without(rows) for m in self._models] for rows in members.values()])
+        table = self._table(list(members.values()))
         table.insert(0, "group", list(members))
         table.insert(1, "observations", [len(rows) for rows in members.values()])
         return table
@@ -57,11 +60,9 @@ class Influence:
     def _models(self) -> list[LeavingOut]:
         rng = np.random.default_rng(0)
         models = [LeavingOut(each.chain.pool, each.model, rng) for each in self._posteriors]
-        first, last = self._posteriors[0].model, self._posteriors[-1].model
         # Comparable models may list the same values in another order.
-        in_order = first.observed is None or np.allclose(
-            np.ravel(first.observed), np.ravel(last.observed)
-        )
+        first, last = (np.asarray(self._posteriors[i].model.observed, float) for i in (0, -1))
+        in_order = np.allclose(first.ravel(), last.ravel(), equal_nan=True)
         if models[0].observations != models[-1].observations or not in_order:
             raise TrackerError("The two models must list the same observations in the same order.")
         return models
@@ -78,40 +79,70 @@ class Influence:
                 return np.array([str(name) for name in names])
         return None
 
-    def _table(self, results: Sequence[Sequence[Reweighted]]) -> DataFrame:
-        cells = [posterior.cell for posterior in self._posteriors]
-        table = DataFrame([self._row(parts) for parts in results])
-        if len(cells) == 2:
-            whole = cells[0].evidence - cells[1].evidence
+    def _table(self, subsets: Sequence[Array]) -> DataFrame:
+        results = [[model.without(subset) for model in self._models] for subset in subsets]
+        rerun = self._rerun_worst(subsets, results)
+        table = DataFrame([self._row(parts, i in rerun) for i, parts in enumerate(results)])
+        first, *others = (posterior.cell for posterior in self._posteriors)
+        if others:
+            whole = first.evidence - others[0].evidence
             note = (
-                f"Change: ln B of {cells[0].label} over {cells[1].label} without it, less ln B with "
-                f"it ({whole.value:+.2f}). Below 0, it supports {cells[0].label}."
+                f"Change: ln B of {first.label} over {others[0].label} without it, less ln B with "
+                f"it ({whole.value:+.2f}). Below 0, it supports {first.label}."
             )
             table.insert(2, "log_bayes_factor", whole.value + table["change"])
             table.insert(3, "log_bayes_factor_error", np.hypot(whole.error, table["error"]))
         else:
             note = (
-                f"Change: ln Z of {cells[0].label} without it, less ln Z with it. That is minus ln "
-                "of its predictive density given the rest: the higher, the more surprising."
+                f"Change: ln Z of {first.label} without it, less ln Z with it. That is minus ln of "
+                "its predictive density given the rest: the higher, the more surprising."
             )
         table.attrs = {"notes": [note], "headings": {"log_bayes_factor": "ln B without it"}}
         if unreliable := int((~table["reliable"]).sum()):
             table.attrs["notes"].append(
-                f"The stored draws cannot support {unreliable} of the {len(table)}: the posterior "
-                "moves too far. A study on the data without one gives its value."
+                f"The stored draws cannot support {unreliable} of the {len(table)}. With a higher "
+                "--max-runs, more of them get runs of their own."
             )
         return table
 
-    def _row(self, parts: Sequence[Reweighted]) -> dict[str, Any]:
+    def _rerun_worst(self, subsets: Sequence[Array], results: list[list[Reweighted]]) -> set[int]:
+        """Replaces unreliable results by runs, those with the fewest effective draws first."""
+        budget, rerun = self._max_runs, set()
+        for row in np.argsort([min(part.ess for part in parts) for parts in results]).tolist():
+            failing = [side for side, part in enumerate(results[row]) if not part.reliable]
+            if failing and len(failing) <= budget:
+                if not rerun:
+                    logger.warning("Sampling afresh where reweighting fails; --no-run skips this.")
+                budget -= len(failing)
+                rerun.add(row)
+                for side in failing:
+                    results[row][side] = self._run(side, subsets[row], results[row][side])
+        return rerun
+
+    def _run(self, side: int, subset: Array, failed: Reweighted) -> Reweighted:
+        cell, run = self._posteriors[side].cell, self._posteriors[side].run
+        model = self._models[side].model_without(subset)
+        try:
+            result = estimate_evidence(model, seed=run.seed, allow_untrusted=True, **run.settings)
+        except ModelError:
+            return replace(failed, reason=f"{failed.reason}, and a run without it failed")
+        if not result.trusted:
+            return replace(failed, reason=f"{failed.reason}, and a run without it is untrusted")
+        log_z, error = result.log_z, result.log_z_error
+        shift_error = math.hypot(error, cell.log_z_error)
+        return Reweighted(log_z, error, log_z - cell.log_z, shift_error, np.nan, np.nan)
+
+    def _row(self, parts: Sequence[Reweighted], rerun: bool) -> dict[str, Any]:
         pairs = zip(self._posteriors, parts, strict=True)
         reason = "; ".join(f"{each.cell.label}: {p.reason}" for each, p in pairs if p.reason)
         change = parts[0].shift - sum(part.shift for part in parts[1:])
         return {
             "change": np.nan if reason else change,
-            "error": np.nan if reason else np.linalg.norm([part.shift_error for part in parts]),
-            "ess": np.floor(min(part.ess for part in parts)),
+            "error": np.nan if reason else math.hypot(*(part.shift_error for part in parts)),
+            "ess": np.round(np.fmin(parts[0].ess, parts[-1].ess)),
             "pareto_k": np.fmax(parts[0].pareto_k, parts[-1].pareto_k),
             "reliable": not reason,
+            "method": "" if reason else "fresh run" if rerun else "reweighted",
             "reason": reason,
         }
 

@@ -45,6 +45,15 @@ def diagnose(
         int, typer.Option("--simulations", "-n", metavar="N", help="Replicates of the data.")
     ] = 1000,
     seed: Annotated[int, typer.Option(metavar="N", help="The replicates' seed.")] = 1,
+    max_runs: Annotated[
+        int,
+        typer.Option(
+            min=0, metavar="N", help="Fresh runs for each table, where reweighting fails."
+        ),
+    ] = 10,
+    no_run: Annotated[
+        bool, typer.Option("--no-run", help="Make no fresh run: mark such rows unreliable.")
+    ] = False,
     options: SetOption = None,
     dataset: DatasetOption = None,
     model_file: ModelFileOption = None,
@@ -64,6 +73,7 @@ def diagnose(
         dataset=dataset,
         simulations=simulations,
         seed=seed,
+        max_runs=0 if no_run else max_runs,
     )
     if format not in (Format.json, Format.csv):
         tables = {name: abridged(name, table, top) for name, table in tables.items()}
