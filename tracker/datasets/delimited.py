@@ -29,7 +29,23 @@ def read_rows(path: Path, layout: Layout) -> list[Row]:
             f"{path}, row {number}: a quotation mark is unclosed or misplaced ({error}). "
             "Mend it, or set `separator` under [dataset]."
         ) from error
-    return rows
+    return _join_remarks(rows, layout.comment) if separator == " " and not layout.names else rows
+
+
+def _join_remarks(rows: list[Row], comment: str) -> list[Row]:
+    """With spaces as separators, a last column of free text makes rows uneven. Join its words.
+
+    Only what follows a row's last number is joined, so no value can shift to another column.
+    """
+    last = [row for row in rows[len(rows) // 2 :][-1000:] if row.numeric]
+    if len({len(row.cells) for row in last if row.cells[0][:1] != comment}) < 2:
+        return rows
+    joined = []
+    for row in rows:
+        start = max(row.numeric, default=len(row.cells)) + 1
+        remark = [" ".join(row.cells[start:])] if row.cells[start:] else []
+        joined.append(Row(row.number, row.cells[:start] + remark))
+    return joined
 
 
 def _read_lines(path: Path, encoding: str) -> list[str]:
@@ -40,8 +56,8 @@ def _read_lines(path: Path, encoding: str) -> list[str]:
     if "\0" in text:
         raise TrackerError(
             f"{path} is not {encoding} text. Save it as UTF-8, or set its encoding under "
-            '[dataset], as in encoding = "cp1252" or "utf-16". A table in a binary format needs '
-            "its usual ending: .fits, .parquet or .xlsx."
+            '[dataset], as in encoding = "cp1252" or "utf-16". Other formats must be unpacked, '
+            "and end in .fits, .parquet or .xlsx."
         )
     limits.require_rows(text.count("\n") - 1, path)
     return io.StringIO(tidy(text.removeprefix("\ufeff"))).readlines()

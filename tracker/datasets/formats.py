@@ -22,12 +22,16 @@ ASTROPY_FORMATS = {
 
 
 def read_astropy(path: Path) -> pd.DataFrame:
+    from astropy.io.fits.verify import VerifyWarning
     from astropy.table import Table
     from astropy.units import UnitsWarning
 
+    format = ASTROPY_FORMATS[path.suffix.lower()]
+    options = {"use_names_over_ids": True} if format == "votable" else {}
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UnitsWarning)
-        table = Table.read(path, format=ASTROPY_FORMATS[path.suffix.lower()])
+        for category in (UnitsWarning, VerifyWarning):  # on units and names, not on values
+            warnings.simplefilter("ignore", category)
+        table = Table.read(path, format=format, **options)
     limits.require_rows(len(table), path)
     table.convert_bytestring_to_unicode()
     return table[[name for name in table.colnames if table[name].ndim == 1]].to_pandas()
@@ -58,6 +62,10 @@ def read_sheet(path: Path, layout: Layout) -> list[Row]:
                 rows.append(Row(number, [spelled(value, layout) for value in values]))
             if any(any(row.cells) for row in rows):
                 filled[title] = rows
+    # A sheet with no number holds notes.
+    filled = {
+        title: rows for title, rows in filled.items() if any(r.numeric for r in rows)
+    } or filled
     if len(filled) > 1:
         raise TrackerError(
             f"{path} has several sheets: {', '.join(filled)}. Name one under [dataset], as in "

@@ -13,7 +13,10 @@ from tracker.errors import TrackerError
 log = logging.getLogger(__name__)
 
 _SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")
-_SEPARATOR_MEND = 'set `separator` under [dataset], or decimal = "," for numbers such as 1,5'
+_SEPARATOR_MEND = (
+    "Text that holds the separator needs quotes. If the rows are split wrongly, set `separator`, "
+    'or decimal = "," for numbers such as 1,5.'
+)
 
 
 class Row(NamedTuple):
@@ -58,8 +61,8 @@ def split_header(rows: list[Row], layout: Layout, path: Path) -> tuple[list[str]
         if len(row.cells) != len(names) and not row.width <= len(names) <= len(row.cells):
             raise TrackerError(
                 f"{path}, row {row.number} has {row.width} cells, but there are {len(names)} "
-                f"columns ({', '.join(names):.200}). Mend the row, leave it out with "
-                f"skip = [{row.number}], or {_SEPARATOR_MEND}."
+                f"columns ({', '.join(names):.200}). Mend the row, or leave it out with "
+                f"skip = [{row.number}] under [dataset]. {_SEPARATOR_MEND}"
             )
     _refuse_totals(data, path)
     hidden = [row for row in comments if row.number > header.number and row.numeric]
@@ -94,8 +97,8 @@ def _find_header(plain: list[Row], comments: list[Row], path: Path) -> Row:
             return found[-1]
     raise TrackerError(
         f"{path}: the data from row {start} have {narrowest} columns, but no row above names that "
-        f'many. Give the header\'s row as header = 1, or the names as names = ["x", "y"]; or '
-        f"{_SEPARATOR_MEND}."
+        "many. Under [dataset], give the header's row as header = 1, or the names as "
+        f'names = ["x", "y"]. {_SEPARATOR_MEND}'
     )
 
 

@@ -39,7 +39,7 @@ def misspelling(study: Study, part: str, name: str, strings: Collection[str]) ->
 
 
 def check_distinct(
-    study: Study, configurations: list[RunSpecification], strings: Collection[str]
+    study: Study, configurations: list[RunSpecification], choices: Collection[str]
 ) -> None:
     """A bare function's `else` takes any name, so a mistyped one shows only as a twin model."""
     for part in ("hypothesis", "error_model"):
@@ -53,7 +53,7 @@ def check_distinct(
                 continue
             same = f"'{twin}' and '{name}' give the same model."
             for suspect in (name, twin):
-                if hint := misspelling(study, part, suspect, strings):
+                if hint := misspelling(study, part, suspect, choices):
                     raise TrackerError(f"{same} {hint}")
             log.warning(f"{same} Check that {study.problem} tells these names apart.")
 

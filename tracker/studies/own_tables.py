@@ -75,7 +75,12 @@ def _check_values(table: pd.DataFrame, names: Iterable[str], layout: Layout) -> 
             and name.casefold() not in text
             and _is_numeric(column)
         ):
-            columns.numbers(table.loc[_filled(column).index], name)
+            try:
+                columns.numbers(table.loc[_filled(column).index], name)
+            except TrackerError as error:
+                raise TrackerError(
+                    f'{error} For a column of labels, set text = ["{name}"].'
+                ) from error
 
 
 def _is_numeric(column: pd.Series) -> bool:

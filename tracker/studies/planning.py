@@ -63,7 +63,7 @@ def plan(study: Study) -> Plan:
     configurations = list(itertools.chain.from_iterable(groups))
     mistakes.check_hyperparameters(study, configurations)
     if source.files:
-        mistakes.check_distinct(study, configurations, source.files.words.strings)
+        mistakes.check_distinct(study, configurations, source.files.words.choices)
     runs = [replace(each, seed=seed) for each in configurations for seed in study.seeds]
     return Plan(study, source, [group[0].dataset for group in groups], runs)
 

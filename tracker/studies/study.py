@@ -1,6 +1,7 @@
 """A study file, read and checked. Nothing here loads data or runs a user's code."""
 
 import json
+import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterable
@@ -116,13 +117,17 @@ def load_study(name_or_path: str | Path) -> Study:
         path.stat().st_size / 1000, limits.STUDY_KILOBYTES, str(path), "kB", "Is it a study file?"
     )
     try:
-        study = _parse(path.read_text(encoding="utf-8-sig"), path.absolute())
+        text = path.read_text(encoding="utf-8-sig")
+        study = _parse(text, path.absolute())
     except UnicodeError as error:
         raise TrackerError(f"{path} is not UTF-8 text, as TOML must be. Save it so.") from error
     except tomllib.TOMLDecodeError as error:
+        # The line's repr shows what cannot be seen, such as a no-break space.
+        numbers = re.findall(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(numbers[-1]) - 1] if numbers else text.rstrip().split("\n")[-1]
         raise TrackerError(
-            f'{path} is not valid TOML: {error}. Write text in "straight quotes", paths with /, '
-            "and numbers as 0.5."
+            f"{path} is not valid TOML: {error}, in {line!r:.80}. Write text in "
+            '"straight quotes", paths with /, and numbers as 0.5.'
         ) from error
     except TrackerError as error:
         raise TrackerError(f"{path}: {error}") from error

@@ -1,7 +1,6 @@
 """What a Python file says, as opposed to how it is laid out."""
 
 import ast
-import itertools
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -66,21 +65,32 @@ def imported_names(tree: ast.AST) -> Iterator[tuple[int, str]]:
 
 
 class Words(NamedTuple):
-    """The texts in some code; those of them that stand as x["key"]; and its attributes' names."""
+    """The texts in some code, and the names of its attributes.
+
+    `keys` are the texts that stand as x["key"], and `choices` those that a value is tested for.
+    """
 
     strings: set[str]
     keys: set[str]
+    choices: set[str]
     attributes: set[str]
 
 
 def words(trees: Iterable[ast.AST]) -> Words:
-    found = Words(set(), set(), set())
-    for node in itertools.chain.from_iterable(map(ast.walk, trees)):
-        match node:
-            case ast.Constant(str(text)):
-                found.strings.add(text)
-            case ast.Subscript(slice=ast.Constant(str(text))):
-                found.keys.add(text)
-            case ast.Attribute(attr=name):
-                found.attributes.add(name)
+    found = Words(set(), set(), set(), set())
+    for tree in trees:
+        found.strings.update(_strings(tree))
+        for node in ast.walk(tree):
+            match node:
+                case ast.Subscript(slice=ast.Constant(str(text))):
+                    found.keys.add(text)
+                case ast.Compare(comparators=[choice]) | ast.MatchValue(choice):
+                    found.choices.update(_strings(choice))
+                case ast.Attribute(attr=name):
+                    found.attributes.add(name)
     return found
+
+
+def _strings(tree: ast.AST) -> set[str]:
+    constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    return {value for value in constants if isinstance(value, str)}

@@ -69,6 +69,21 @@ def test_every_form_of_text_gives_the_same_table(read, text, change):
     assert_is_truth(read(CHANGES[change](text)))
 
 
+def test_free_text_may_end_a_row_of_spaces_but_never_shifts_a_number(read):
+    text = "star y lines\nA1 1.5 Fe II\nB2 2.5 Mg\nC3 3.5 Fe II and Mg\nD4 4.5 Si\n"
+    table = read(text)
+    assert table["y"].tolist() == [1.5, 2.5, 3.5, 4.5]
+    assert table["lines"].tolist() == ["Fe II", "Mg", "Fe II and Mg", "Si"]
+    with pytest.raises(TrackerError, match="row 2 has 4 cells"):
+        read(text.replace("A1", "NGC 1234"))
+
+
+def test_a_votables_columns_go_by_name_and_not_by_id(tmp_path):
+    with pytest.warns(match="generating an ID"):
+        Table({"flux (Jy)": [1.5]}).write(tmp_path / "t.xml", format="votable")
+    assert read_table(tmp_path / "t.xml").to_dict("list") == {"flux (Jy)": [1.5]}
+
+
 def test_a_spreadsheets_padding_is_ignored(read):
     assert_is_truth(read("sep=;\nStars;;;\n;;;\n" + SEMICOLONS.replace("\n", ";\n") + ";;;\n"))
 
@@ -104,6 +119,7 @@ def test_a_book_of_several_sheets_needs_one_named(tmp_path):
     for sheet, value in ((book.active, 1), (book.create_sheet("Later"), 2)):
         sheet.append(["y"])
         sheet.append([value])
+    book.create_sheet("Read me", 0).append(["Notes are no table."])
     book.save(path := tmp_path / "book.xlsx")
     with pytest.raises(TrackerError, match=r'several sheets.*sheet = "Sheet"'):
         read_table(path)

@@ -134,6 +134,8 @@ def test_a_fault_in_the_model_is_one_message(project, old, new, message):
 def test_names_that_give_one_model_are_reported(project, caplog):
     project.edit("study.toml", '"line"', '"wave"').plan()
     assert "'flat' and 'wave' give the same model" in caplog.text
+    project.edit("study.toml", '"wave"', '"slope1"').plan()  # "slope" names no hypothesis.
+    assert "'flat' and 'slope1' give the same model" in caplog.text
 
 
 def test_a_problem_can_declare_its_names_and_make_its_own_data(project):
