@@ -40,7 +40,7 @@ def figure(view: StudyView, options: Options) -> Figure:
     margin = scale.boundaries[-1] + 1
     low = max(-REACH, np.nanmin([*values - 1, -margin]))
     high = min(REACH, np.nanmax([*values + 1, margin if (values > 0).any() else 0.5]))
-    axes.set(xlim=(low, high), ylim=(len(rows) - 0.4, -0.6), xlabel=f"{axis}, ± 2 errors")
+    axes.set(xlim=(low, high), ylim=(len(rows) - 0.4, -0.6), xlabel=f"{axis} (bars: ± 2 errors)")
     for y, (value, error) in enumerate(zip(values, rows["error"], strict=True)):
         if low < value < high:
             axes.errorbar(value, y, xerr=2 * error, fmt="o", ms=4, color=COLOURS[0], capsize=3)

@@ -6,16 +6,18 @@ from importlib import import_module
 
 from matplotlib.figure import Figure
 
+from runners import ModelError
 from tracker.chains.figures import ladder_figure, traces_figure
 from tracker.chains.loading import load_chain
 from tracker.errors import TrackerError, unknown
-from tracker.figures import bands, corner, heatmap, parameter, request
+from tracker.figures import bands, corner, heatmap, influence, parameter, predictive, request
 from tracker.problem import Options
 from tracker.queries import StudyView
 from tracker.queries.analyses import current_analyses
 from tracker.store.details import run_details
 from tracker.store.records import AnalysisRecord
 from tracker.studies.recording import Recording
+from tracker.studies.source import describe
 
 Drawing = Callable[[StudyView, Options], Figure]
 
@@ -37,14 +39,12 @@ def ladder(view: StudyView, options: Options) -> Figure:
     return ladder_figure(load_chain(view.workspace, cell.runs[0]), request.title(view, cell))
 
 
-def influence(view: StudyView, options: Options) -> Figure:
+def leave_out(view: StudyView, options: Options) -> Figure:
     """How ln B of A over B changes when each observation is left out."""
-    from tracker.figures.influence import figure
-
     named = request.models(options, most=2)
     if len(named) < 2:
         raise TrackerError("Name two models after `influence`.")
-    return figure(view, named[0], named[1], request.dataset(options))
+    return influence.figure(view, named[0], named[1], request.dataset(options))
 
 
 def analysis_figure(record: AnalysisRecord) -> Figure:
@@ -82,7 +82,8 @@ GENERIC: dict[str, Drawing] = {
     "parameter": parameter.figure,
     "traces": traces,
     "ladder": ladder,
-    "influence": influence,
+    "influence": leave_out,
+    "predictive": predictive.figure,
     **{kind: _stored(kind) for kind in STORED},
 }
 
@@ -101,20 +102,33 @@ def kinds(view: StudyView) -> dict[str, Drawing]:
 
 def plot(view: StudyView, kind: str = "table", /, **options: object) -> Figure:
     """A figure of the study. Most kinds take `model` or `models`, and `dataset`."""
-    if kind not in GENERIC and kind not in (known := kinds(view)):
-        error = unknown("figure", kind, known)
-        try:
-            _ = view.problem
-        except TrackerError as absent:
-            raise TrackerError(f"{error} If it is the problem's own: {absent}") from None
-        raise error
     named = request.models(options)
     given = {name: value for name, value in options.items() if value is not None}
     recording = Recording(given | ({"model": named[0], "models": named} if named else {}))
-    figure = (GENERIC.get(kind) or view.problem.figures[kind])(view, recording)
+    figure = GENERIC[kind](view, recording) if kind in GENERIC else _own(view, kind, recording)
     read = set(recording.used)
     if named and not (read & {"models"} or (read & {"model"} and len(named) == 1)):
         raise TrackerError(f"The figure '{kind}' takes {'one' if 'model' in read else 'no'} model.")
     for name in given.keys() - read - set(CHOICES):
-        raise unknown(f"option of the figure '{kind}'", name, sorted(read - set(CHOICES)))
+        raise unknown("option of this figure", name, sorted(read - set(CHOICES)))
+    return figure
+
+
+def _own(view: StudyView, kind: str, options: Options) -> Figure:
+    try:
+        figures = view.problem.figures
+    except TrackerError as error:
+        raise TrackerError(
+            f"{unknown('figure', kind, GENERIC)} For the problem's own: {error}"
+        ) from None
+    if kind not in figures:
+        raise unknown("figure", kind, [*GENERIC, *figures])
+    try:
+        figure = figures[kind](view, options)
+    except (TrackerError, ModelError):
+        raise
+    except Exception as error:
+        raise ModelError(f"The problem's figure '{kind}' raised {describe(error)}.") from error
+    if not isinstance(figure, Figure):
+        raise ModelError(f"The problem's figure '{kind}' must return a Matplotlib Figure.")
     return figure

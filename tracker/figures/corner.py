@@ -46,7 +46,7 @@ def figure(view: StudyView, options: Options) -> Figure:
             axes = result.add_subplot(grid[row, column])
             if row == column:
                 _draw_one(axes, draws, x)
-                axes.set_title(with_error(summaries[x].mean, summaries[x].sd), fontsize=9)
+                axes.set_title(f"{x}\n{with_error(summaries[x].mean, summaries[x].sd)}", fontsize=9)
             else:
                 _draw_two(axes, draws, x, y)
             axes.locator_params(nbins=3)

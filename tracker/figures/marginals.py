@@ -49,8 +49,14 @@ class Draws:
         edges = [self.edges(name) for name in names]
         sample = [self.parameters[name] for name in names]
         counts = np.histogramdd(sample, bins=edges, weights=self.weights)[0]
-        widths = [0.8 * len(names) * (self.levels(name) is None) for name in names]
+        smoothing = 0.8 if len(names) == 1 else 1.6 * self._thickness(sample)
+        widths = [smoothing * (self.levels(name) is None) for name in names]
         return gaussian_filter(counts, widths, mode="reflect"), edges
+
+    def _thickness(self, pair: list[Array]) -> float:
+        """1 for a round posterior, and near 0 for a ridge, which smoothing must not widen."""
+        (xx, xy), (_, yy) = np.cov(pair, aweights=self.weights, ddof=0)
+        return float(np.sqrt(max(1 - abs(xy) / np.sqrt(xx * yy), 0))) if xx * yy > 0 else 1.0
 
 
 def centres(edges: Array) -> Array:

@@ -40,7 +40,7 @@ def heading(name: str) -> str:
 
 
 def with_error(value: float, error: float | None) -> str:
-    """`value ± error`, to one digit of the error, or two where it starts with 1."""
+    """`value ± error`, to one digit of the error, or two where they are below 15."""
     return with_errors([value], [math.nan if error is None else error])[0]
 
 
@@ -64,7 +64,7 @@ def with_errors(values: Iterable[float], errors: Iterable[float]) -> list[str]:
 
 
 def _decimals(error: float) -> int | None:
-    return min(max(0, -math.floor(math.log10(error / 2))), 12) if 0 < error < math.inf else None
+    return min(max(0, -math.floor(math.log10(error / 1.5))), 12) if 0 < error < math.inf else None
 
 
 def cell(value: Any) -> str:

@@ -22,7 +22,8 @@ def averaged(cells: Sequence[Cell]) -> Cell:
         runs=tuple(run for cell in cells for run in cell.runs),
         evidence=log_mean([cell.evidence for cell in cells]),
         reason=faults[0] if faults else "",
-        remark="",
+        remark=f"is averaged over {', '.join(cell.error_model for cell in cells)}"
+        * (len(cells) > 1),
     )
 
 

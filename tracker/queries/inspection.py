@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import asdict
+from datetime import datetime
 from typing import Any
 
 import pandas as pd
 
 from runners.fingerprint import Observed
-from tracker.formats.readable import with_error
+from tracker.formats.readable import cell, with_error
 from tracker.queries.history import run_fields
 from tracker.store.configurations import get_configuration
 from tracker.store.details import run_details
@@ -50,6 +51,17 @@ def diff_runs(a: int | str, b: int | str, workspace: Workspace | None = None) ->
     frame.attrs["headings"] = {"a": f"run {first['id']}", "b": f"run {second['id']}"}
     frame.attrs["notes"] = _compare(workspace, a, b)
     return frame
+
+
+def spelled_out(differences: pd.DataFrame) -> pd.DataFrame:
+    """`diff_runs` with enough digits to show a small difference."""
+
+    def text(value: Any) -> Any:
+        if isinstance(value, datetime):
+            return f"{value:%Y-%m-%d %H:%M:%S}"
+        return f"{value:.10g}" if isinstance(value, float) else value
+
+    return differences.assign(**{side: [cell(text(v)) for v in differences[side]] for side in "ab"})
 
 
 def _flatten(run: dict[str, Any]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from tracker.formats.readable import cell, readable, with_errors
+from tracker.formats.readable import readable, with_errors
 from tracker.queries.comparison import describe_power
 from tracker.queries.criteria import CRITERIA
 
@@ -121,8 +121,8 @@ def _list(table: pd.DataFrame, rows: pd.DataFrame, values: dict[str, pd.Series])
     frame = rows[names].assign(**values)
     for name in EXTRAS:
         if name in rows and name != "laplace_note":
-            digits = 0 if name == "parameters" else 2
-            frame[name] = [cell(v) if pd.isna(v) else f"{v:z.{digits}f}" for v in rows[name]]
+            form = {"parameters": ".0f", "published": ""}.get(name, "z.2f")
+            frame[name] = ["" if pd.isna(value) else format(value, form) for value in rows[name]]
     if "laplace_note" in rows:
         failed = rows["laplace_note"].astype(bool)
         frame.loc[failed, "laplace"] = [

@@ -25,7 +25,9 @@ def table_notes(cells: Sequence[Cell], groups: Sequence[Sequence[Cell]]) -> list
     if absent:
         notes.append("`tracker run` computes what is missing; `tracker runs` lists the history.")
     if len(groups) > 1:
-        notes.append("Evidences compare only within a group: the same data under the same power.")
+        notes.append(
+            "Evidences compare only within a group: the same observed values, unit and power."
+        )
     simulated = dict.fromkeys(cell.dataset for cell in cells if cell.simulated)
     if simulated:
         notes.append(f"Simulated data: {listing(simulated)}." if several else SIMULATED)

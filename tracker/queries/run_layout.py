@@ -31,7 +31,7 @@ def _overview(run: dict[str, Any]) -> pd.DataFrame:
         {
             "study": run["study"],
             "model": model_label(run["hypothesis"], run["error_model"], run["prior"]),
-            "dataset": run["dataset"] + (" (simulated)" if run["simulated"] else ""),
+            "dataset": run["dataset"] + " (simulated data)" * run["simulated"],
             "status": run["status"],
             "trusted": run["trusted"] if finished else None,
             **{name: run[name] for name in ("log_z", "log_z_error", "hyperparameters", "settings")},

@@ -45,10 +45,9 @@ def verdict(
     rows = []
     for one, other in _averages(pairs) if average else pairs:
         try:
-            judged = judge(one, other, chosen, log_prior_odds)
+            rows.append(judge(one, other, chosen, log_prior_odds))
         except TrackerError as error:
-            judged = {"refusal": str(error)}
-        rows.append(_heading(one, other) | judged)
+            rows.append(_heading(one, other) | {"refusal": str(error)})
     if all(row["refusal"] for row in rows):
         raise TrackerError(rows[0]["refusal"])
     columns = next(list(row) for row in rows if not row["refusal"])
@@ -58,7 +57,7 @@ def verdict(
 def judge(a: Cell, b: Cell, scale: Scale, log_prior_odds: float | None = None) -> dict[str, Any]:
     value, error = log_bayes_factor(a, b)
     first, second = names(a, b)
-    row = {
+    row = _heading(a, b) | {
         "log_bayes_factor": value,
         "error": error,
         "favours": NEITHER if value == 0 else first if value > 0 else second,
@@ -100,13 +99,15 @@ def _heading(a: Cell, b: Cell) -> dict[str, Any]:
     first, second = names(a, b)
     shared = {
         part: getattr(a, part) if getattr(a, part) == getattr(b, part) else None
-        for part in ("dataset", "error_model")
+        for part in ("dataset", "error_model", "prior")
     }
     return {"a": first, "b": second, **shared}
 
 
 def _caveat(a: Cell, b: Cell, power: float) -> str:
-    remarks = [f"{cell.label} {cell.remark}." for cell in dict.fromkeys((a, b)) if cell.remark]
+    remarks = [f"{cell.label} {cell.remark}." for cell in (a, b) if cell.remark]
+    if a.remark and a.remark == b.remark:
+        remarks = [f"Each {a.remark}."]
     if power != 1:
         remarks.append(power_caveat(power))
     if a.simulated or b.simulated:

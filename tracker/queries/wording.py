@@ -12,18 +12,24 @@ from tracker.queries.verdicts import NEITHER
 
 Row = Mapping[Any, Any]
 
+SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
 
 def odds(log_odds: float) -> str:
-    """`320:1`, `1:2.2` or `10^23.4:1`."""
+    """`320:1`, `1:2.2` or `2.5×10²³:1`."""
     decades = abs(log_odds) / math.log(10)
-    larger = f"{float(f'{10**decades:.2g}'):,g}" if decades < 5.9 else f"10^{decades:.1f}"
+    if decades < 5.9:
+        larger = f"{float(f'{10**decades:.2g}'):,g}"
+    else:
+        digits, _, carry = f"{10 ** (decades % 1):.1e}".partition("e")
+        larger = f"{digits}×10{str(int(decades) + int(carry)).translate(SUPERSCRIPTS)}"
     return f"{larger}:1" if log_odds >= 0 else f"1:{larger}"
 
 
 def sentences(row: Row) -> list[str]:
     """One row of `verdict` in words."""
     value, scale = row["log_bayes_factor"], find_scale(row["scale"])
-    lines = [f"ln B = {with_error(value, row['error'])} for {row['a']} over {row['b']}."]
+    lines = [f"ln B = {with_error(value, row['error'])} for {_contest(row)}."]
     if row["favours"] == NEITHER:
         lines.append("The evidence favours neither.")
     else:
@@ -55,7 +61,7 @@ def fit_sentences(row: Row) -> list[str]:
     """One row of `fit_ratio` in words."""
     value = row["log_fit_ratio"]
     lines = [
-        f"Ratio of fit, {row['a']} over {row['b']}: ln Z differs by "
+        f"Ratio of fit, {_contest(row)}: ln Z differs by "
         f"{with_error(value, row['error'])} ({odds(value)}), and the maximum of ln L by "
         f"{row['log_likelihood_ratio']:z.2f}.",
         f"This is not a Bayes factor, and has no verdict: {row['difference'].rstrip('.')}."
@@ -83,14 +89,31 @@ def summary(verdicts: pd.DataFrame) -> tuple[str, pd.DataFrame, list[str]]:
     if a != b and a in sides and b in sides:
         notes = [f"The verdict flips: {a} under {sides[a]}; {b} under {sides[b]}."]
     else:
-        notes = [f"Every verdict favours {name}." for name in sides if len(sides) == 1]
+        notes = [
+            f"Every verdict favours {name}." for name in sides if len(sides) == 1 < len(judged)
+        ]
     if marks.any():
         notes.append("* ln B ± 2 errors crosses a boundary of the scale.")
     for caveat, rows in judged[judged["caveat"] != ""].groupby("caveat", sort=False):
         some = f"Under {', '.join(where[rows.index])}: " if len(rows) < len(judged) else ""
         notes.append(f"{some}{caveat}")
     notes += [f"{where[index]}: {text}" for index, text in verdicts["refusal"].items() if text]
-    return f"{a} over {b}, on the {find_scale(judged['scale'].iloc[0]).title}", frame, notes
+    first = judged.iloc[0].to_dict() | {"a": a, "b": b}
+    contest = _contest(first | {"dataset": None} if "dataset" in varying else first)
+    return f"{contest}: {find_scale(first['scale']).title}", frame, notes
+
+
+def _contest(row: Row) -> str:
+    """The two models, with the dataset and prior that they share and their names leave out."""
+    dataset, prior = (
+        row[part] if isinstance(row[part], str) else "" for part in ("dataset", "prior")
+    )
+    implied = prior not in ("", "default") and not row["a"].endswith(f"/{prior}")
+    return (
+        f"{row['a']} over {row['b']}"
+        + f" on {dataset}" * bool(dataset)
+        + f", prior {prior}" * implied
+    )
 
 
 def common_name(labels: pd.Series) -> str:

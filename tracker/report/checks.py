@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import pandas as pd
 
 from runners import ModelError
+from tracker.analysis.diagnose import diagnose
+from tracker.analysis.diagnose.influence import abridged
 from tracker.errors import TrackerError
-from tracker.figures.catalogue import caption
-from tracker.formats.readable import fields
+from tracker.formats.readable import fields, heading
 from tracker.queries import Cell, StudyView
 from tracker.queries.run_layout import HASH_DIGITS
 from tracker.report.parts import Part, part
@@ -15,6 +16,9 @@ from tracker.report.results import drawn
 from tracker.store.details import details_of
 from tracker.store.records import RunRecord
 from tracker.store.runs import RunFilter, list_runs
+
+SIMULATIONS = 200
+MOST_OBSERVATIONS = 10
 
 
 def runs_by_name(view: StudyView) -> list[tuple[str, RunRecord]]:
@@ -51,16 +55,13 @@ def diagnostics(view: StudyView, best: Cell | None) -> Iterator[Part]:
             view, f"Ladder of {best.label}", "ladder", model=best.label, dataset=best.dataset
         )
     try:
-        own = view.problem.diagnostics
-    except TrackerError as error:
-        yield part(notes=[f"The problem's own figures and diagnostics are left out. {error}"])
+        tables = diagnose(view, simulations=SIMULATIONS, max_runs=0)  # A report samples nothing.
+    except (TrackerError, ModelError) as error:
+        yield part("The models against the data", notes=[f"Not checked. {error}"])
         return
-    for name, compute in own.items():
-        try:
-            table = compute(view, {})
-            yield part(caption(compute) or name, frame=table, notes=table.attrs.get("notes", ()))
-        except (TrackerError, ModelError) as error:
-            yield part(caption(compute) or name, notes=[f"Not computed. {error}"])
+    for name, table in tables.items():
+        shown = abridged(name, table, MOST_OBSERVATIONS)
+        yield part(heading(name).capitalize(), frame=shown, notes=shown.attrs.get("notes", ()))
 
 
 def provenance(view: StudyView) -> Iterator[Part]:

@@ -52,8 +52,11 @@ def _contest(opening: str, cells: list[Cell], scale: Scale) -> str:
     best = _best(cells)
     others = [cell for cell in cells if cell is not best]
     rival = _best([cell for cell in others if cell.hypothesis != best.hypothesis] or others)
-    row = {"a": best.label, "b": rival.label} | judge(best, rival, scale)
-    return " ".join((f"{opening} {best.label}.", *sentences(row)))
+    row = judge(best, rival, scale)
+    runner_up = "its nearest rival" + " of another hypothesis" * (
+        rival.hypothesis != best.hypothesis
+    )
+    return " ".join((f"{opening} {best.label}, and {runner_up} is {rival.label}.", *sentences(row)))
 
 
 def _best(cells: list[Cell]) -> Cell:

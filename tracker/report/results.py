@@ -66,6 +66,7 @@ def analyses(view: StudyView, kind: str) -> Iterator[Part]:
     for record in current_analyses(view, kind):
         result, figure = record.result, catalogue.analysis_figure(record)
         frame = pd.DataFrame(result["table"])
+        frame.attrs["headings"] = result.get("headings", {})
         yield part(result["title"], figure=figure, frame=frame, notes=result["notes"])
 
 
@@ -75,4 +76,4 @@ def figures(view: StudyView, best: Cell | None) -> Iterator[Part]:
         yield drawn(view, title, "corner", model=best.label, dataset=best.dataset)
     for kind, draw in catalogue.kinds(view).items():
         if kind not in catalogue.GENERIC:
-            yield drawn(view, catalogue.caption(draw) or kind, kind)
+            yield drawn(view, catalogue.caption(draw).rstrip(".") or kind, kind)

@@ -38,7 +38,7 @@ def test_a_boundary_is_crossed_within_two_errors():
 
 @pytest.mark.parametrize(
     ("log_odds", "text"),
-    [(5.77, "320:1"), (-0.77, "1:2.2"), (0, "1:1"), (11, "60,000:1"), (2302.585, "10^1000.0:1")],
+    [(5.77, "320:1"), (-0.77, "1:2.2"), (0, "1:1"), (11, "60,000:1"), (2302.585, "1.0×10¹⁰⁰⁰:1")],
 )
 def test_odds_in_words(log_odds, text):
     assert odds(log_odds) == text

@@ -51,7 +51,7 @@ def test_a_boundary_within_two_errors_is_said():
     edge = b.log_z - a.log_z + (a.evidence - b.evidence).error
     row = judge(a, b, Scale("jeffreys", "", (edge,), ("weak", "strong")))
     assert row["boundaries"] == [-edge]
-    assert "crosses a boundary" in " ".join(sentences(row | {"a": "line", "b": "flat"}))
+    assert "crosses a boundary" in " ".join(sentences(row))
 
 
 def test_a_verdict_across_error_models_shows_where_it_flips(cli):

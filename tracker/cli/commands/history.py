@@ -102,10 +102,11 @@ def show_run(run: Run, format: FormatOption = Format.text) -> None:
 @app.command(epilog=examples("tracker diff 12 31"))
 def diff(a: Run, b: Run, format: FormatOption = Format.text) -> None:
     """Show what differs between two runs."""
-    from tracker.queries import diff_runs
+    from tracker.queries.inspection import diff_runs, spelled_out
 
     frame = diff_runs(a, b)
     if frame.empty and format is Format.text:
         say("\n".join(frame.attrs["notes"]))
     else:
-        show(frame, format, notes=frame.attrs["notes"])
+        exact = format in (Format.json, Format.csv)
+        show(frame if exact else spelled_out(frame), format, notes=frame.attrs["notes"])

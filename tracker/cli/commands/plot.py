@@ -37,8 +37,8 @@ def plot(
         str,
         typer.Argument(
             metavar="[KIND]",
-            help="table, verdict, corner, parameter, traces, ladder, influence, sweep, forecast, "
-            "significance, or one of the problem's own.",
+            help="table, verdict, corner, parameter, traces, ladder, influence, predictive, sweep, "
+            "forecast, significance, or one of the problem's own.",
         ),
     ] = "table",
     models: Annotated[
