@@ -76,13 +76,13 @@ def split_header(rows: list[Row], layout: Layout, path: Path) -> tuple[list[str]
 
 def _find_header(plain: list[Row], comments: list[Row], path: Path) -> Row:
     """The last row of names above the data. Whatever stands above it is a title."""
-    last = plain[-25:]
-    most = max(len(row.numeric) for row in last)
-    if not most:  # With no numbers, nothing tells names from values.
-        return next(row for row in plain if row.width >= mode(row.width for row in last[::-1]))
-    sample = [row for row in last[::-1] if 2 * len(row.numeric) > most]
+    last = plain[-25:][::-1]  # A tie goes to the later row, which is the less likely to be a title.
+    patterns = [frozenset(row.numeric) for row in last if row.numeric]
+    if not patterns:  # With no numbers, nothing tells names from values.
+        return next(row for row in plain if row.width >= mode(row.width for row in last))
+    numeric = set(mode(patterns))
+    sample = [row for row in last if row.numeric >= numeric]
     narrowest, widest = mode(row.width for row in sample), mode(len(row.cells) for row in sample)
-    numeric = set(mode(tuple(sorted(row.numeric)) for row in sample))
     start = next(row.number for row in plain if row.numeric >= numeric)
 
     for rows in (plain, comments):

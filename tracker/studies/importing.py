@@ -32,6 +32,11 @@ def import_model(files: ModelFiles, package: str) -> ModuleType:
     return import_module(f"{package}.{files.entry}")
 
 
+def _print(*values: object, file: Any = None, **options: Any) -> None:
+    """What a model prints goes to stderr, where it cannot spoil a command's results."""
+    print(*values, file=file or sys.stderr, **options)
+
+
 class _PrivatePackage(MetaPathFinder, Loader):
     def __init__(self, files: ModelFiles, package: str) -> None:
         self.package = package
@@ -56,7 +61,8 @@ class _PrivatePackage(MetaPathFinder, Loader):
         if file and file.source:
             lines = decode_source(file.source).splitlines(keepends=True)
             linecache.cache[file.path] = (len(file.source), None, lines, file.path)  # tracebacks
-            vars(module)["__builtins__"] = {**vars(builtins), "__import__": self._import}
+            replaced = {"__import__": self._import, "print": _print}
+            vars(module)["__builtins__"] = vars(builtins) | replaced
             exec(compile(file.source, file.path, "exec", dont_inherit=True), vars(module))
 
     def _import(

@@ -96,6 +96,11 @@ def test_a_model_file_is_an_ordinary_module(project):
     assert width_of(find_source("models.py:build", project.folder)) == 4
 
 
+def test_what_a_model_prints_stays_out_of_the_results(project, capsys):
+    project.edit("models.py", "    x, y", "    print('building', hypothesis)\n    x, y").plan()
+    assert capsys.readouterr() == ("", "building flat\nbuilding line\n")
+
+
 def test_a_spawned_worker_needs_none_of_the_files(project):
     project.write("helpers.py", "widen = lambda factor: lambda scale: factor * scale")
     project.edit("models.py", "stats.norm(0, 2)", "stats.norm(0, widen(3)(2))")
