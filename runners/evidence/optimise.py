@@ -14,7 +14,12 @@ _DIFFERENCE = 1e-5
 
 
 def climb(
-    function: Function, starts: Array, covariances: Array, calls: float, tolerance: float = 1e-7
+    function: Function,
+    starts: Array,
+    covariances: Array,
+    calls: float,
+    tolerance: float = 1e-7,
+    iterations: int | None = None,
 ) -> tuple[Array, Array]:
     """BFGS from every start at once, within `calls`; returns the points reached and their values.
 
@@ -27,7 +32,7 @@ def climb(
     active = np.flatnonzero(np.isfinite(values))
     slopes, moves = np.zeros_like(x), np.zeros_like(x)
     stalls = np.zeros(len(x), dtype=int)
-    for _ in range(60 + 6 * x.shape[1]):
+    for _ in range(iterations or 60 + 6 * x.shape[1]):
         calls -= len(active) * (x.shape[1] + len(_LENGTHS))
         if not len(active) or calls < 0:
             break

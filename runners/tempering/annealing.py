@@ -1,5 +1,7 @@
 """The first stage: a population is cooled from the prior to the posterior, to find the modes."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from runners.arrays import Array, resample
@@ -63,7 +65,7 @@ def anneal(run: Run) -> str:
     state.rushed = run.calls_left < run.settings.max_calls / 2
     colder = 1.0 if state.rushed else next_beta(beta, walkers.log_likelihood[0])
     weights = np.exp((colder - beta) * (walkers.log_likelihood[0] - walkers.log_likelihood.max()))
-    walkers.mixture = _with_spare(fit_mixture(walkers.z[0], weights, run.rng, walkers.mixture))
+    walkers.mixture = _with_spare(fit_mixture(walkers.z[0], weights, run.rng, walkers.mixture, 3))
     index = resample(weights, size, run.rng)
     walkers.betas = np.array([colder])
     walkers.z, walkers.log_likelihood = walkers.z[:, index], walkers.log_likelihood[:, index]
@@ -84,7 +86,7 @@ def anneal(run: Run) -> str:
 def _with_spare(mixture: Mixture) -> Mixture:
     """Raise the weights of small components, so that minor modes are still proposed."""
     weights = np.exp(mixture.log_weights)
-    return Mixture(np.log(0.9 * weights + 0.1 / mixture.size), mixture.means, mixture.factors)
+    return replace(mixture, log_weights=np.log(0.9 * weights + 0.1 / mixture.size))
 
 
 def _features(walkers: Walkers) -> Array:

@@ -20,8 +20,11 @@ from runners.tempering.run import Run
 from runners.tempering.state import Design, State
 from runners.tempering.swaps import Traffic
 from runners.tempering.walkers import Walkers
+from runners.tempering.warp import Warp
 
-_CLASSES = {c.__name__: c for c in (Design, Draws, Mixture, Replicated, State, Traffic, Walkers)}
+_CLASSES = {
+    c.__name__: c for c in (Design, Draws, Mixture, Replicated, State, Traffic, Walkers, Warp)
+}
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,15 @@
 """Fitting a mixture to weighted draws: EM, splitting the components that are not normal."""
 
 import numpy as np
+from scipy.special import ndtr, xlogy
 
 from runners.arrays import Array, effective_size, resample
 from runners.tempering.mixture import Mixture
+from runners.tempering.warp import Warp, choose_drivers, fit_warp
 
 MOST_COMPONENTS = 48
 _SPLIT_ABOVE = 16.0  # A Jarque–Bera statistic that chance rarely reaches.
+_LEAST_GAIN = 0.02  # For each draw. Smaller flaws cost less than another component would.
 
 
 def fit_mixture(
@@ -15,36 +18,55 @@ def fit_mixture(
     rng: np.random.Generator,
     start: Mixture | None = None,
     splits: int = 1,
-    iterations: int = 3,
 ) -> Mixture:
-    """A mixture fitted to draws (n, d), with up to `splits` rounds of splitting."""
-    z, weights = _condense(z, weights, rng)
-    size = effective_size(weights)
-    counts = weights * (size / weights.sum())  # In units of one independent draw.
-    # A component that needs its own shape needs draws in proportion to its free numbers.
-    dimension = z.shape[1]
-    least = 6 + 2 * dimension + dimension**2 / 4
-    shares = counts[None] if start is None else _assign(start, z, counts)
-    mixture = _maximise(z, shares, least)
+    """A mixture fitted to draws (n, d), from `start`, with up to `splits` rounds of splitting."""
+    drivers = start.warp.drivers if start else np.zeros(0, dtype=int)
+    return _fit(*_condense(z, weights, rng), start, splits, drivers)
+
+
+def fit_afresh(
+    z: Array, weights: Array, rng: np.random.Generator, start: Mixture | None
+) -> Mixture:
+    """The better of a fit from `start` and, if the draws call for one, a fit with a new warp."""
+    z, counts = _condense(z, weights, rng)
+    drivers = start.warp.drivers if start else np.zeros(0, dtype=int)
+    fits = [_fit(z, counts, start, 3 if start else 6, drivers)]
+    if len(drivers := choose_drivers(z, counts)):
+        fits.append(_fit(z, counts, None, 4, drivers))
+    numbers = (z.shape[1] + 1) * (z.shape[1] + 2) / 2  # Of a component, for Akaike's criterion
+    return max(fits, key=lambda fit: counts @ fit.log_density(z[None])[0] - numbers * fit.size)
+
+
+def _fit(z: Array, counts: Array, start: Mixture | None, splits: int, drivers: Array) -> Mixture:
+    shares = _assign(start, start.warp.straighten(z[None])[0][0], counts) if start else counts[None]
+    warp = fit_warp(z, counts, drivers)
+    u = warp.straighten(z[None])[0][0]
+    mixture = _maximise(u, shares, warp)
     for remaining in range(splits, -1, -1):
-        shares = _assign(mixture, z, counts)
-        halves = _split(mixture, z, shares, least) if remaining else shares
+        shares = _assign(mixture, u, counts)
+        halves = _split(mixture, u, shares) if remaining else shares
+        mixture = _maximise(u, halves, warp)
         if len(halves) == len(shares):
-            return _maximise(z, shares, least)
-        mixture = _maximise(z, halves, least)
-        for _ in range(iterations - 1):
-            mixture = _maximise(z, _assign(mixture, z, counts), least)
+            break
+        for _ in range(2):
+            mixture = _maximise(u, _assign(mixture, u, counts), warp)
     return mixture
 
 
+def _least_draws(dimension: int) -> float:
+    """A component needs draws in proportion to the numbers that describe it."""
+    return 6 + 2 * dimension + dimension**2 / 4
+
+
 def _condense(z: Array, weights: Array, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Drop most of the light draws, which cost as much as heavy ones and tell little."""
-    size = int(1.5 * effective_size(weights)) + 200
+    """Fewer draws, with weights in units of one independent draw. Light ones tell little."""
+    size = min(int(1.5 * effective_size(weights)) + 200, 6000 + 30 * z.shape[1] ** 2)
     hits = np.bincount(resample(weights, size, rng), minlength=len(z))
     kept = np.flatnonzero(hits)
     # The cap keeps a few lucky draws from pulling components onto themselves.
     heaviest = max(size / 100, 10)
-    return z[kept], np.clip(weights[kept] * (size / weights.sum()), 1, heaviest)
+    weights = np.clip(weights[kept] * (size / weights.sum()), 1, heaviest)
+    return z[kept], weights * (effective_size(weights) / weights.sum())
 
 
 def _assign(mixture: Mixture, z: Array, counts: Array) -> Array:
@@ -54,10 +76,10 @@ def _assign(mixture: Mixture, z: Array, counts: Array) -> Array:
     return shares * (counts / shares.sum(axis=0))
 
 
-def _maximise(z: Array, shares: Array, least: float) -> Mixture:
+def _maximise(z: Array, shares: Array, warp: Warp) -> Mixture:
     """The M step. Components with too few draws to have a shape are dropped."""
     sizes = shares.sum(axis=1)
-    kept = sizes >= min(least / 4 + 1, sizes.max())
+    kept = sizes >= min(_least_draws(z.shape[1]) / 4 + 1, sizes.max())
     shares, sizes = shares[kept], sizes[kept]
     means = shares @ z / sizes[:, None]
     dimension = z.shape[1]
@@ -72,7 +94,7 @@ def _maximise(z: Array, shares: Array, least: float) -> Mixture:
     scales = dimension / np.trace(ratios, axis1=1, axis2=2)
     pull = (dimension / (sizes + dimension))[:, None, None]
     covariances = covariances + pull * scales[:, None, None] * common
-    return Mixture.single(sizes, means, _definite(covariances))
+    return Mixture.single(sizes, means, _definite(covariances), warp)
 
 
 def _definite(covariances: Array) -> Array:
@@ -80,16 +102,16 @@ def _definite(covariances: Array) -> Array:
     return covariances * (1 + 1e-11 * identity) + 1e-28 * identity
 
 
-def _split(mixture: Mixture, z: Array, shares: Array, least: float) -> Array:
+def _split(mixture: Mixture, z: Array, shares: Array) -> Array:
     """Shares with each clearly non-normal component cut in two across its worst direction."""
     cuts = {}
     for index, share in enumerate(shares):
-        if share.sum() >= 2 * least:
+        if share.sum() >= 2 * _least_draws(z.shape[1]):
             members = np.flatnonzero(share > 0.02)
             inverse = np.linalg.inv(mixture.factors[0, index])
             white = (z[members] - mixture.means[0, index]) @ inverse.T
             score, direction = _least_normal(white, share[members], mixture.factors[0, index])
-            if score > _SPLIT_ABOVE:
+            if score > max(_SPLIT_ABOVE, min(_LEAST_GAIN * shares.sum(), share.sum() / 4)):
                 cuts[index] = score, (z - mixture.means[0, index]) @ (direction @ inverse) > 0
     chosen = sorted(cuts, key=lambda i: -cuts[i][0])[: max(MOST_COMPONENTS - len(shares), 0)]
     halves = [shares[index] * cuts[index][1] for index in chosen]
@@ -120,5 +142,16 @@ def _least_normal(white: Array, share: Array, factor: Array) -> tuple[float, Arr
     )
     dimension = white.shape[1]
     scores[0] = max(scores[0] / 2, size * (skew @ skew) / (2 * dimension + 4) - 2 * dimension)
+    scores = np.maximum(scores, _clumping(along / np.sqrt(variance)[:, None], share))
     best = int(scores.argmax())
     return float(scores[best]), directions[best]
+
+
+def _clumping(standard: Array, share: Array) -> Array:
+    """Each row's G statistic against a normal, where it is gross: moments miss a row of modes."""
+    size = share.sum()
+    bins = int(np.clip(size / 12, 3, 40))
+    cells = (ndtr(standard) * bins).astype(int).clip(max=bins - 1)
+    seen = np.array([np.bincount(row, share, bins) for row in cells])
+    statistics = 2 * xlogy(seen, seen * bins / size).sum(axis=1) - 2 * bins
+    return np.where(statistics > size / 4, statistics, 0)

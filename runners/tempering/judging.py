@@ -11,6 +11,7 @@ from runners.evidence.estimators import Replicated, by_replica, estimate
 from runners.evidence.rlr import Regression
 from runners.result import Diagnostic
 from runners.tempering.run import Run
+from runners.tempering.scouting import Scout
 
 
 @dataclass(frozen=True)
@@ -31,21 +32,38 @@ def judge(run: Run) -> str | Verdict:
     state.blocks.append(estimate(state.betas, draws, regression))
     block_calls = state.design.block_calls(len(state.betas))
     affordable = run.calls_left >= block_calls
-    if len(state.blocks) < state.design.blocks and affordable:
-        state.draws = []
-        return "sample"
+    planned = len(state.blocks) < state.design.blocks and affordable
     verdict = _assess(run, draws, regression)
-    failed = {check.name for check in verdict.diagnostics if not check.passed}
-    if not failed or state.rushed or settings.preset == "paper":
+    if settings.preset == "paper":
         return verdict
-    shortage = (verdict.error / (0.8 * settings.precision)) ** 2
-    if (failed != {"precision"} or shortage > 3) and run.calls_left > 4 * block_calls:
+    verdict.diagnostics.append(_missed_peak(run, draws, regression.log_z, verdict.error))
+    faults = {check.name for check in verdict.diagnostics if not check.passed} - {"precision"}
+    if faults and not state.rushed and run.calls_left > 4 * block_calls:
         state.effort *= 2
         return "survey"
-    if failed == {"precision"} and affordable:
-        state.design.blocks, state.draws = int(np.ceil(len(state.blocks) * shortage)), []
-        return "sample"
-    return verdict
+    if not planned:
+        if verdict.error <= settings.precision or not affordable:
+            return verdict
+        shortage = (verdict.error / (0.7 * settings.precision)) ** 2
+        if shortage > 6 and run.calls_left > 4 * block_calls:
+            state.effort *= 2
+            return "survey"
+        state.design.blocks = int(np.ceil(len(state.blocks) * shortage))
+    state.draws = []
+    return "sample"
+
+
+def _missed_peak(run: Run, draws: Draws, log_z: float, error: float) -> Diagnostic:
+    """A draw on the flank of a narrow peak weighs little, but a climb from it finds the peak."""
+    scout = Scout(run.target, run.state.reference, log_z, run.rng, run.calls_left // 2)
+    share = scout.visit(scout.neglected(draws))
+    words = (
+        f"A narrow peak that the walkers pass by holds about {share:.2g} times the evidence "
+        f"found. {checks.MORE}"
+    )
+    check = checks.at_most("missed_peak", share, max(error, 0.005), words)
+    run.state.reference = scout.reference
+    return check
 
 
 def _assess(run: Run, draws: Draws, regression: Regression) -> Verdict:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from runners.arrays import Array, log_sum_exp
+from runners.tempering.warp import Warp
 
 
 @dataclass(frozen=True)
@@ -18,30 +19,42 @@ class Mixture:
         log_weights: (K, k).
         means: (K, k, d).
         factors: (K, k, d, d), the Cholesky factors of the scale matrices.
+        warp: leads to the straightened coordinates u, in which the components lie.
     """
 
     log_weights: Array
     means: Array
     factors: Array
+    warp: Warp
 
     @classmethod
-    def single(cls, weights: Array, means: Array, covariances: Array) -> "Mixture":
-        """The mixture of one rung; the arguments lack the first axis."""
+    def single(cls, weights: Array, means: Array, covariances: Array, warp: Warp) -> "Mixture":
+        """The mixture of one rung; the arrays lack the first axis."""
         factors = np.linalg.cholesky(covariances)
-        return cls(np.log(weights / weights.sum())[None], means[None], factors[None])
+        return cls(np.log(weights / weights.sum())[None], means[None], factors[None], warp)
 
     @classmethod
     def stack(cls, mixtures: Sequence["Mixture"]) -> "Mixture":
         """Single mixtures as the rungs of one, padded with components of no weight."""
         size = max(mixture.size for mixture in mixtures)
-        index = [np.arange(size).clip(max=mixture.size - 1) for mixture in mixtures]
-        pairs = list(zip(mixtures, index, strict=True))
-        return cls(
-            np.array(
-                [np.where(np.arange(size) < m.size, m.log_weights[0, i], -np.inf) for m, i in pairs]
-            ),
-            np.array([m.means[0, i] for m, i in pairs]),
-            np.array([m.factors[0, i] for m, i in pairs]),
+        rows = []
+        for mixture in mixtures:
+            index, warp = np.arange(size).clip(max=mixture.size - 1), mixture.warp
+            padding = np.where(np.arange(size) < mixture.size, 0, -np.inf)
+            components = mixture.log_weights[:, index] + padding, mixture.means[:, index]
+            rows.append(
+                (*components, mixture.factors[:, index], warp.moments, warp.shifts, warp.log_scales)
+            )
+        log_weights, means, factors, *trends = map(np.concatenate, zip(*rows, strict=True))
+        return cls(log_weights, means, factors, Warp(mixtures[0].warp.drivers, *trends))
+
+    def plus(self, weight: float, mean: Array, covariance: Array) -> "Mixture":
+        """This single mixture with one more component, of the given weight against its own 1."""
+        return Mixture.single(
+            np.append(np.exp(self.log_weights[0]), weight),
+            np.vstack([self.means[0], mean]),
+            np.concatenate([self.covariances[0], covariance[None]]),
+            self.warp,
         )
 
     @property
@@ -61,10 +74,10 @@ class Mixture:
     def covariances(self) -> Array:
         return self.factors @ self.factors.swapaxes(-1, -2)
 
-    def distances(self, z: Array) -> Array:
-        """Squared Mahalanobis distances, (K, k, n), of points (K, n, d)."""
-        rungs, count, dimension = z.shape
-        lifted = np.concatenate([z.swapaxes(1, 2), np.ones((rungs, 1, count))], axis=1)
+    def distances(self, u: Array) -> Array:
+        """Squared Mahalanobis distances, (K, k, n), of straightened points (K, n, d)."""
+        rungs, count, dimension = u.shape
+        lifted = np.concatenate([u.swapaxes(1, 2), np.ones((rungs, 1, count))], axis=1)
         white = (self._whitening @ lifted).reshape(rungs, self.size, dimension, count)
         return np.einsum("rkdn,rkdn->rkn", white, white)
 
@@ -75,17 +88,19 @@ class Mixture:
 
     def log_density(self, z: Array) -> Array:
         """(K, n), at points (K, n, d)."""
-        step = max(2**17 // (self.size * self.dimension), 256)  # Stay near the cache.
-        parts = (z[:, start : start + step] for start in range(0, z.shape[1], step))
-        return np.concatenate(
-            [log_sum_exp(self.log_terms(self.distances(part)), axis=1) for part in parts], axis=1
-        )
+        step = max(2**16 // (self.size * self.dimension), 256)  # Stay near the cache.
+        parts = []
+        for start in range(0, z.shape[1], step):
+            u, log_jacobian = self.warp.straighten(z[:, start : start + step])
+            parts.append(log_sum_exp(self.log_terms(self.distances(u)), axis=1) + log_jacobian)
+        return np.concatenate(parts, axis=1)
 
     def sample(self, count: int, rng: np.random.Generator) -> Array:
         """(K, count, d) independent draws."""
         components = choose(self.log_weights[..., None], (len(self.means), count), rng)
         spread = np.sqrt(self.freedom / rng.chisquare(self.freedom, components.shape))
-        return self.centres(components) + spread[..., None] * self.noise(components, rng)
+        noise = spread[..., None] * self.noise(components, rng)
+        return self.warp.bend(self.centres(components) + noise)
 
     def centres(self, components: Array) -> Array:
         """The means, (K, n, d), of the components numbered (K, n)."""

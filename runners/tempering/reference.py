@@ -6,15 +6,18 @@ import numpy as np
 
 from runners.arrays import Array, resample
 from runners.evidence.draws import Draws
+from runners.evidence.pareto import pareto_k
 from runners.evidence.rlr import Regression
 from runners.target import log_standard_normal
-from runners.tempering.fitting import fit_mixture
+from runners.tempering.fitting import fit_afresh, fit_mixture
 from runners.tempering.mixture import Mixture
 from runners.tempering.run import Run
-from runners.tempering.scouting import scout
+from runners.tempering.scouting import Scout
 from runners.tempering.state import REPLICAS
 
 _MOST_FITS = 8
+_STRAY = 20
+_STRESS = 0.5
 
 
 def survey(run: Run) -> str:
@@ -26,9 +29,11 @@ def survey(run: Run) -> str:
     if run.target.model.prior.angular():
         z = run.target.recentre(draws.z, resample(weights, 500, run.rng), run.rng)
         draws, start = replace(draws, z=z), None
-    mixture = fit_mixture(draws.z, weights, run.rng, start, splits=2 if start else 5)
-    calls = run.calls_left / 8
-    state.reference = scout(run.target, draws, mixture, regression.log_z, calls, run.rng)
+    mixture = _widened(fit_afresh(draws.z, weights, run.rng, start))
+    scout = Scout(run.target, mixture, regression.log_z, run.rng, run.calls_left // 6)
+    explorers = scout.explore(draws.z[weights.argmax()], 8 * run.settings.particles * state.effort)
+    scout.visit(np.concatenate([scout.neglected(draws), explorers]))
+    state.reference = scout.reference
     state.draws, state.inefficiencies = [draws], []
     return "refine"
 
@@ -36,11 +41,8 @@ def survey(run: Run) -> str:
 def refine(run: Run) -> str:
     """Draw from the reference, and fit it again unless that has stopped paying."""
     state, dimension = run.state, run.target.dimension
-    size = (
-        (2000 + 300 * dimension + 6 * dimension**2)
-        * state.effort
-        * 1.4 ** len(state.inefficiencies)
-    )
+    fits = len(state.inefficiencies)
+    size = (2000 + 300 * dimension + 6 * dimension**2) * state.effort * 1.3**fits
     size = min(size, 200_000, run.calls_left / 8)
     tempered = Draws.join([part[part.rung < len(state.betas)] for part in state.draws])
     fresh = draw_reference(run, max(int(size / REPLICAS), 1))
@@ -48,17 +50,39 @@ def refine(run: Run) -> str:
     draws, regression = run.pooled()
     history = state.inefficiencies
     history.append(inefficiency(draws, regression))
+    ratios = np.exp((fresh.log_likelihood - fresh.log_reference - regression.log_z).clip(max=50))
+    # Draws that outweigh the rest by far lie where the fit has yet to spread.
+    spreading = ratios.max() > _STRAY * (1 + np.median(history)) and pareto_k(ratios) > 0.5
     # Another fit pays if the draws that it would save in the final stage outnumber its own.
-    gain = 1 - history[-1] / history[-2] if len(history) > 1 else 1.0
+    gain = 1 - history[-1] / history[-2] if fits else 1.0
     saving = max(gain, 0.1) * history[-1] / (run.settings.precision / 3) ** 2
     state.rushed |= run.calls_left < run.settings.max_calls / 3 and state.effort == 1
-    if len(history) > 1 and (saving < 2 * size or len(history) == _MOST_FITS or state.rushed):
+    if fits and (saving < 2 * size and not spreading or fits == _MOST_FITS or state.rushed):
         return "settle"
-    weights = regression.weights(1.0, draws.log_likelihood)
-    state.reference = fit_mixture(
-        draws.z, weights, run.rng, state.reference, splits=2, iterations=4
+    # Stressing the draws that the reference neglects lowers the variance, as a plain fit does not.
+    log_ratios = draws.log_likelihood - regression.log_z - draws.log_reference.clip(min=-1e300)
+    weights = regression.weights(1.0, draws.log_likelihood) * np.exp(
+        _STRESS * log_ratios.clip(0, 4)
     )
+    if spreading:
+        state.reference = _widened(fit_afresh(draws.z, weights, run.rng, state.reference))
+    else:
+        state.reference = _widened(fit_mixture(draws.z, weights, run.rng, state.reference, 3))
     return "refine"
+
+
+def _widened(mixture: Mixture) -> Mixture:
+    """With one more component, which follows the warp's trend well beyond the draws."""
+    drivers = mixture.warp.drivers
+    if not len(drivers):
+        return mixture
+    weights, means = np.exp(mixture.log_weights[0]), mixture.means[0]
+    mean = weights @ means
+    spread = np.tensordot(weights, mixture.covariances[0], 1) + (means - mean).T * weights @ (
+        means - mean
+    )
+    spread[drivers, drivers] *= 6
+    return mixture.plus(0.1, mean, spread)
 
 
 def inefficiency(draws: Draws, regression: Regression) -> float:

@@ -1,76 +1,127 @@
-"""Climbing from draws of every temperature, to find narrow peaks that the walkers pass by."""
+"""Climbing to narrow peaks that the walkers pass by.
+
+A walker must land near such a peak's top to feel it. A climb only needs to start in its basin,
+which is far larger.
+"""
 
 import numpy as np
 
-from runners.arrays import Array
+from runners.arrays import Array, log_sum_exp
 from runners.evidence.draws import Draws
 from runners.evidence.laplace import peak_calls
 from runners.evidence.maximum import forgiving, holding_discrete
 from runners.evidence.optimise import NoPeak, climb, peak_covariance
 from runners.target import Target, log_standard_normal
+from runners.tempering.fitting import fit_mixture
 from runners.tempering.mixture import Mixture
 
-_CLIMBS = 24
-_MOST_PEAKS = 6
+_TRIALS, _FINALISTS = 48, 8
+_MOST_PEAKS = 8
+_PEAK_DRAWS = 200
 _LEAST_SHARE = 1e-3
+_THIN = 3.0  # The ln ratio of posterior to reference above which a place counts as neglected.
 
 
-def scout(
-    target: Target,
-    draws: Draws,
-    reference: Mixture,
-    log_z: float,
-    calls: float,
-    rng: np.random.Generator,
-) -> Mixture:
-    """The reference, with a component added at each weighty peak that it covers too thinly."""
+class Scout:
+    """Adds to `reference` a component for each weighty peak that it finds, within `calls`."""
 
-    @forgiving
-    def height(z: Array) -> Array:
-        return target.log_likelihood(z) + log_standard_normal(z)
+    def __init__(
+        self, target: Target, reference: Mixture, log_z: float, rng: np.random.Generator, calls: int
+    ) -> None:
+        self.target, self.reference, self.log_z, self.rng = target, reference, log_z, rng
+        self.last_call = target.calls + calls
+        self.shape = holding_discrete(target, 0.01 * np.eye(target.dimension))
+        self.height = forgiving(lambda z: target.log_likelihood(z) + log_standard_normal(z))
 
-    def shortfall(z: Array, heights: Array, mixture: Mixture) -> Array:
-        return heights - log_z - mixture.log_density(z[None])[0]
+    def neglected(self, draws: Draws) -> Array:
+        """The few draws at which the reference falls shortest of the posterior."""
+        if np.isfinite(draws.log_reference).any():
+            with np.errstate(invalid="ignore"):
+                shortfall = np.nan_to_num(draws.log_likelihood - draws.log_reference, nan=-np.inf)
+        else:
+            shortfall = self._shortfall(
+                draws.z, draws.log_likelihood + log_standard_normal(draws.z)
+            )
+        order = np.argsort(-shortfall)[:200]
+        return draws.z[order[np.sort(np.unique(shortfall[order], return_index=True)[1])[:4]]]
 
-    last_call = target.calls + calls
-    draws = draws[np.isfinite(draws.log_likelihood)]
-    heights = draws.log_likelihood + log_standard_normal(draws.z)
-    neglected = np.argsort(shortfall(draws.z, heights, reference))[-_CLIMBS // 6 :]
-    # Half start from the prior, where every basin is open.
-    hottest = np.flatnonzero(draws.rung == draws.rung.min())
-    anywhere = rng.choice(len(draws), _CLIMBS // 3)
-    starts = np.concatenate([neglected, anywhere, rng.choice(hottest, _CLIMBS // 2)])
-    shape = holding_discrete(target, 0.01 * np.eye(target.dimension))
-    peaks, heights = climb(
-        height, draws.z[starts], np.array([shape] * len(starts)), calls / 2, 1e-3
-    )
-    free = np.diag(shape) > 0
-    untried = np.isfinite(heights) & free.any()
-    for _ in range(_MOST_PEAKS):
-        missing = np.where(untried, shortfall(peaks, heights, reference), -np.inf)
-        best = int(missing.argmax())
-        if missing[best] < 3 or target.calls + peak_calls(target.dimension) > last_call:
-            break
-        untried &= np.abs(heights - heights[best]) + np.abs(peaks - peaks[best]).max(axis=1) > 0.05
+    def explore(self, summit: Array, size: int) -> Array:
+        """Starts for climbs, from among `size` prior draws, that may not lead to `summit`."""
+        z = self.rng.standard_normal((max(min(size, self._calls_left() // 4), 1), len(summit)))
+        heights, top = self.height(z), self.height(summit[None])[0]
+        z, heights = z[np.isfinite(heights)], heights[np.isfinite(heights)]
+        if not len(z):
+            return z
+        # On the summit's own hill, the slope towards it is about twice the depth below it.
+        slopes = (self.height(z + 1e-3 * (summit - z) * (np.diag(self.shape) > 0)) - heights) / 1e-3
+        steepness = np.nan_to_num(slopes / (np.abs(top - heights) + len(summit)), neginf=0)
+        odd = np.argsort(-np.abs(steepness - np.median(steepness)))[: _TRIALS // 2]
+        beyond_a_valley = np.argsort(-np.where(steepness < 0, heights, -np.inf))[: _TRIALS // 2]
+        z, heights = self._climb(z[np.union1d(odd, beyond_a_valley)], iterations=4)
+        distances = self.reference.distances(self.reference.warp.straighten(z[None])[0])[0]
+        known = distances.min(axis=0) < 3 * len(summit) + 10
+        return z[np.lexsort([-heights, known])[:_FINALISTS]]
 
-        def section(x: Array, peak: Array = peaks[best]) -> Array:
+    def visit(self, starts: Array) -> float:
+        """Climb from `starts`; return the neglected evidence found, as a share of Z."""
+        peaks, heights = self._climb(starts)
+        untried, found = np.isfinite(heights) & self.shape.any(), 0.0
+        for _ in range(_MOST_PEAKS):
+            shortfall = np.where(untried, self._shortfall(peaks, heights), -np.inf)
+            best = int(shortfall.argmax())
+            if (
+                shortfall[best] < _THIN
+                or self._calls_left() < peak_calls(len(self.shape)) + _PEAK_DRAWS
+            ):
+                break
+            untried &= (
+                np.abs(heights - heights[best]) + np.abs(peaks - peaks[best]).max(axis=1) > 0.05
+            )
+            found += self._adopt(peaks[best])
+        return found
+
+    def _adopt(self, peak: Array) -> float:
+        """Weigh the peak by importance sampling, and cover it if it matters."""
+        factor = self._factor(peak)
+        if factor is None:
+            return 0.0
+        noise = self.rng.standard_normal((_PEAK_DRAWS, len(peak)))
+        z = peak + noise @ factor.T
+        heights = self.height(z)
+        log_weights = heights - log_standard_normal(noise) + np.log(np.diag(factor)).sum()
+        log_weights[self._shortfall(z, heights) < _THIN] = -np.inf
+        share = float(np.exp(min(log_sum_exp(log_weights) - np.log(len(z)) - self.log_z, 100)))
+        if share > _LEAST_SHARE:
+            many = peak + self.rng.standard_normal((1, 50 * len(peak), len(peak))) @ factor.T
+            u = self.reference.warp.straighten(many)[0][0]
+            fit = fit_mixture(u, np.ones(len(u)), self.rng, splits=0)
+            weight = min(max(share, 0.1), 0.5)
+            self.reference = self.reference.plus(weight, fit.means[0, 0], fit.covariances[0, 0])
+        return share
+
+    def _factor(self, peak: Array) -> Array | None:
+        """The Cholesky factor of the peak's covariance, if it is a smooth peak."""
+        free = np.diag(self.shape) > 0
+
+        def section(x: Array) -> Array:
             z = np.tile(peak, (len(x), 1))
             z[:, free] = x
-            return height(z)
+            return self.height(z)
 
-        covariance = 0.1 * np.eye(target.dimension)
+        covariance = 0.1 * np.eye(len(peak))
         try:
-            covariance[np.ix_(free, free)] = peak_covariance(
-                section, peaks[best, free], np.full(free.sum(), 0.01)
-            )
-            log_mass = heights[best] + np.linalg.slogdet(2 * np.pi * covariance)[1] / 2
-            if log_mass - log_z > np.log(_LEAST_SHARE):
-                weight = np.clip(np.exp(min(log_mass - log_z, 0)), 0.1, 0.5)
-                reference = Mixture.single(
-                    np.append(np.exp(reference.log_weights[0]), weight),
-                    np.vstack([reference.means[0], peaks[best]]),
-                    np.concatenate([reference.covariances[0], covariance[None]]),
-                )
+            widths = np.full(free.sum(), 0.01)
+            covariance[np.ix_(free, free)] = peak_covariance(section, peak[free], widths)
+            return np.linalg.cholesky(covariance)
         except (NoPeak, np.linalg.LinAlgError):
-            continue
-    return reference
+            return None
+
+    def _climb(self, starts: Array, iterations: int | None = None) -> tuple[Array, Array]:
+        shapes = np.array([self.shape] * len(starts))
+        return climb(self.height, starts, shapes, self._calls_left() / 2, 1e-2, iterations)
+
+    def _shortfall(self, z: Array, heights: Array) -> Array:
+        return heights - self.log_z - self.reference.log_density(z[None])[0]
+
+    def _calls_left(self) -> int:
+        return self.last_call - self.target.calls

@@ -13,7 +13,8 @@ from runners.tempering.walkers import Walkers
 
 def local(walkers: Walkers, rng: np.random.Generator) -> tuple[Array, Array]:
     mixture, shape = walkers.mixture, walkers.log_likelihood.shape
-    distances = mixture.distances(walkers.z)
+    u, log_jacobian = mixture.warp.straighten(walkers.z)
+    distances = mixture.distances(u)
     terms = mixture.log_terms(distances)
     components = choose(terms, shape, rng)
     distance = np.take_along_axis(distances, components[:, None], axis=1)[:, 0]
@@ -23,9 +24,9 @@ def local(walkers: Walkers, rng: np.random.Generator) -> tuple[Array, Array]:
     # A spread of sizes frees the walkers that the mixture fits badly.
     size = np.minimum(walkers.step_sizes[:, None] * np.exp(0.7 * rng.standard_normal(shape)), 1)
     centres = mixture.centres(components)
-    proposal = (
+    proposal = mixture.warp.bend(
         centres
-        + np.sqrt(1 - size**2)[..., None] * (walkers.z - centres)
+        + np.sqrt(1 - size**2)[..., None] * (u - centres)
         + (size * np.sqrt(variance))[..., None] * mixture.noise(components, rng)
     )
-    return proposal, log_sum_exp(terms, axis=1) - mixture.log_density(proposal)
+    return proposal, log_sum_exp(terms, axis=1) + log_jacobian - mixture.log_density(proposal)
