@@ -9,10 +9,12 @@ import builtins
 import linecache
 import sys
 from collections.abc import Sequence
+from functools import cache
 from importlib import import_module
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ExtensionFileLoader, ModuleSpec
 from importlib.util import decode_source, spec_from_file_location
+from tempfile import TemporaryDirectory
 from threading import Lock
 from types import ModuleType
 from typing import Any
@@ -30,6 +32,11 @@ def import_model(files: ModelFiles, package: str) -> ModuleType:
             sys.meta_path.insert(0, _PrivatePackage(files, package))
             _installed.add(package)
     return import_module(f"{package}.{files.entry}")
+
+
+@cache
+def _scratch_folder() -> TemporaryDirectory[str]:
+    return TemporaryDirectory(prefix="tracker-")
 
 
 def _print(*values: object, file: Any = None, **options: Any) -> None:
@@ -75,6 +82,10 @@ class _PrivatePackage(MetaPathFinder, Loader):
     ) -> ModuleType:
         top = name.partition(".")[0]
         if level or top not in self.roots:
-            return builtins.__import__(name, globals, locals, fromlist, level)
+            module = builtins.__import__(name, globals, locals, fromlist, level)
+            if top == "numba" and not level:
+                # Its cache records modules' names, which here hold for one process only.
+                sys.modules[top].config.CACHE_DIR = _scratch_folder().name
+            return module
         module = builtins.__import__(self.roots[top] + name.removeprefix(top), fromlist=fromlist)
         return module if fromlist else sys.modules[self.roots[top]]

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import shutil
+import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
@@ -99,6 +100,21 @@ def test_a_model_file_is_an_ordinary_module(project):
 def test_what_a_model_prints_stays_out_of_the_results(project, capsys):
     project.edit("models.py", "    x, y", "    print('building', hypothesis)\n    x, y").plan()
     assert capsys.readouterr() == ("", "building flat\nbuilding line\n")
+
+
+@pytest.mark.slow
+def test_a_cached_numba_function_works_in_one_process_after_another(project):
+    pytest.importorskip("numba")
+    project.write("fast.py", "import numba\n@numba.njit(cache=True)\ndef twice(x): return 2 * x")
+    project.edit("models.py", "logpdf(y,", "logpdf(twice(y.copy()),")
+    project.edit("models.py", "def build", "from fast import twice\ndef build")
+    planning = "from tracker.studies import *; print(plan(load_study('study.toml')).definition)"
+    plain = "import fast, numpy; print(fast.twice(numpy.ones(1)))"
+    printed = [
+        subprocess.check_output([sys.executable, "-c", code], cwd=project.folder, text=True)
+        for code in (planning, plain, planning)
+    ]
+    assert printed == [printed[0], "[2.]\n", printed[0]]
 
 
 def test_a_spawned_worker_needs_none_of_the_files(project):
