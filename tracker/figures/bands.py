@@ -34,7 +34,7 @@ def figure(view: StudyView, options: Options) -> Figure:
         rows, axis = _of_table(view, next(iter(named), None), dataset)
     if len(rows) > MOST_ROWS:
         raise TrackerError(f"{len(rows)} rows are too many for one figure. Name two models.")
-    result = new_figure(8, 1.9 + 0.27 * len(rows))
+    result = new_figure(max(8, 6 + 0.08 * rows["name"].str.len().max()), 1.9 + 0.27 * len(rows))
     axes = result.subplots()
     values = rows["value"].to_numpy(float)
     margin = scale.boundaries[-1] + 1

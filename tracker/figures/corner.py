@@ -50,6 +50,8 @@ def figure(view: StudyView, options: Options) -> Figure:
             else:
                 _draw_two(axes, draws, x, y)
             axes.locator_params(nbins=3)
+            for axis in (axes.xaxis, axes.yaxis):  # A common factor would lie on the next panel.
+                axis.set_major_formatter("{x:.8g}")
             axes.tick_params(labelsize=8, labelbottom=row == size - 1, labelleft=column == 0 < row)
             axes.tick_params(axis="x", labelrotation=45)
             axes.set_xlabel(labels[x] if row == size - 1 else "", fontsize=9)

@@ -24,7 +24,7 @@ def figure(view: StudyView, options: Options) -> Figure:
     names = list(dict.fromkeys(name for _, name, _ in found))
     result = new_figure(7.5, 1.5 + 0.42 * len(found))
     axes = result.subplots()
-    ticks = []
+    ticks: list[str] = []
     for cell in cells:
         draws = Draws.of(view, cell)
         for name in (name for holder, name, _ in found if holder is cell):

@@ -69,7 +69,7 @@ def _character(character: str) -> str:
         return REPLACEMENTS[character]
     if " " <= character <= "~":
         return character
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in ACCENTS:
         return f"\\{ACCENTS[marks[0]]}{{{letter}}}"
     return f"(U+{ord(character):04X})"  # pdflatex has no glyph for it.

@@ -58,6 +58,9 @@ def with_errors(values: Iterable[float], errors: Iterable[float]) -> list[str]:
             texts.append(cell(value))
         elif math.isnan(error):
             texts.append(f"{value:z.{decimals}f}")
+        elif 0 < max(abs(value), error) < 1e-4 or 1e6 < error < math.inf:
+            exponent = math.floor(math.log10(max(abs(value), error)))
+            texts.append(f"({with_error(value / 10**exponent, error / 10**exponent)})e{exponent}")
         else:
             texts.append(f"{value:z.{decimals}f} ± {error:.{decimals}f}")
     return texts
@@ -77,6 +80,7 @@ def cell(value: Any) -> str:
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if isinstance(value, float | np.floating):
+        value = float(value)
         if 100 <= abs(value) < 1e12:
             return f"{value:.0f}" if value == round(value) else f"{value:.2f}"
         return f"{value:z.4g}"
@@ -88,8 +92,8 @@ def cell(value: Any) -> str:
 def readable(frame: pd.DataFrame) -> Table:
     """A column joins the error that follows it, named `error` or its own name and `_error`.
 
-    `frame.attrs["headings"]` may give a column's heading; `attrs["numeric"]` lists columns of
-    text that align as numbers.
+    `frame.attrs["headings"]` and `attrs["decimals"]` may give a column's heading and rounding;
+    `attrs["numeric"]` lists columns of text that align as numbers.
     """
     names = [str(name) for name in frame.columns]
     headings, columns, numeric = [], [], []
@@ -102,6 +106,8 @@ def readable(frame: pd.DataFrame) -> Table:
         if paired and is_number and _holds_numbers(frame.iloc[:, index]):
             columns.append(with_errors(values.astype(float), frame.iloc[:, index].astype(float)))
             index += 1
+        elif (decimals := frame.attrs.get("decimals", {}).get(name)) is not None:
+            columns.append(["" if pd.isna(value) else f"{value:z.{decimals}f}" for value in values])
         else:
             columns.append([cell(value) for value in values])
         headings.append(frame.attrs.get("headings", {}).get(name, heading(name)))

@@ -51,7 +51,7 @@ def test_bayes_factors_stand_on_the_chosen_scale():
 def test_the_corner_plot_shows_the_exact_marginal_with_units():
     figure = plot(open_study("lines"), "corner", model="line/tight")
     x, height = figure.axes[-1].lines[0].get_data()
-    assert height / (x[1] - x[0]) == pytest.approx(SLOPE.pdf(x), abs=0.1 * SLOPE.pdf(SLOPE.mean()))
+    assert np.cumsum(height) == pytest.approx(SLOPE.cdf(x + (x[1] - x[0]) / 2), abs=0.03)
     assert "offset\n[V]" in texts(figure)
 
 
