@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
@@ -18,7 +19,7 @@ GREY = "#777777"
 SEQUENTIAL = "viridis"
 DIVERGING = "RdBu_r"
 
-# Without dates, the same figure gives the same file.
+# Without dates, and with a fixed salt for SVG's ids, the same figure gives the same file.
 _METADATA: dict[str, dict[str, None]] = {
     "png": {},
     "pdf": {"CreationDate": None},
@@ -67,7 +68,8 @@ def to_bytes(figure: Figure, kind: str = "png", dpi: int = 150) -> bytes:
     if kind not in _METADATA:
         raise unknown("figure format", kind, _METADATA)
     buffer = io.BytesIO()
-    figure.savefig(buffer, format=kind, dpi=dpi, metadata=_METADATA[kind])
+    with rc_context({"svg.hashsalt": "tracker"}):
+        figure.savefig(buffer, format=kind, dpi=dpi, metadata=_METADATA[kind])
     return buffer.getvalue()
 
 

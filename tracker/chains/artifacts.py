@@ -20,9 +20,9 @@ def artifacts_of(spec: RunSpecification, result: Result) -> dict[str, bytes]:
         "log_z": result.log_z,
         "log_z_error": result.log_z_error,
     }
-    title = "/".join(filter(None, (spec.hypothesis, spec.error_model))) + f", seed {spec.seed}"
+    title = ", ".join(filter(None, (str(spec.model_name), spec.dataset.name, f"seed {spec.seed}")))
     if spec.dataset.simulated:
-        title += ", simulated data"
+        title += " (simulated data)"
     files = {
         CHAIN: netcdf.to_bytes(result.chain, attrs),
         DIAGNOSTICS: style.to_bytes(diagnostics_figure(result, title), "png", dpi=90),

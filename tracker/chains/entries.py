@@ -105,8 +105,9 @@ def _analysis_entry(analysis: AnalysisRecord) -> Entry:
         for name, part in (("request", analysis.request), ("result", analysis.result))
     )
     tags = {"mlflow.user": analysis.user, "kind": analysis.kind, "runs": analysis.run_ids}
+    models = " over ".join(str(request[side]) for side in ("a", "b") if request.get(side))
     return Entry(
-        name=title_of(analysis),
+        name=" · ".join(filter(None, (title_of(analysis), models))),
         params=_texts(request),
         metrics=_numbers(result),
         tags=_texts(tags),

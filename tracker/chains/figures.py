@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from runners import Result
 from runners.arrays import Array
 from runners.chain import Chain, Ladder
+from tracker.formats.readable import with_error
 from tracker.style import COLOURS, GREY, label, new_figure
 
 MOST_TRACES = 24
@@ -66,7 +67,7 @@ def diagnostics_figure(result: Result, title: str) -> Figure:
     """
     figure = new_figure(11, 3.8)
     figure.set_layout_engine(None)
-    margins = {"left": 0.115, "right": 0.985, "bottom": 0.14, "top": 0.8, "wspace": 0.32}
+    margins = {"left": 0.125, "right": 0.985, "bottom": 0.14, "top": 0.8, "wspace": 0.32}
     estimates, rates, trace = figure.subplots(1, 3, gridspec_kw=margins)
     _draw_estimates(estimates, result)
     _draw_rates(rates, result.chain.ladder)
@@ -75,7 +76,7 @@ def diagnostics_figure(result: Result, title: str) -> Figure:
     failed = [diagnostic.name for diagnostic in result.diagnostics if not diagnostic.passed]
     status = f"UNTRUSTED: {', '.join(failed)}" if failed else "trusted"
     figure.suptitle(
-        f"{title}\nln Z = {result.log_z:.3f} ± {result.log_z_error:.3f}, {status}",
+        f"{title}\nln Z = {with_error(result.log_z, result.log_z_error)}, {status}",
         color=COLOURS[1] if failed else "black",
     )
     return figure

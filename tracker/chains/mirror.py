@@ -19,6 +19,7 @@ from tracker.workspace import Workspace
 if TYPE_CHECKING:
     from mlflow import MlflowClient
     from mlflow.entities import Run
+    from mlflow.store.artifact.artifact_repo import ArtifactRepository
 
 _UID = "tracker.uid"
 _MOST_EXPERIMENTS = 30_000
@@ -58,7 +59,7 @@ def write(client: MlflowClient, workspace: Workspace, record: Stored) -> str:
     run_id: str = run.info.run_id
     _log_entry(client, run_id, entry)
     for artifact in artifacts:
-        upload(client, workspace, run_id, artifact)
+        upload(client, workspace, run, artifact)
     client.set_terminated(run_id, "FINISHED", _milliseconds(entry.finished_at))
     return run_id
 
@@ -70,16 +71,24 @@ def update_tags(client: MlflowClient, run: Run, entry: Entry) -> None:
             client.set_tag(run.info.run_id, key, value)
 
 
-def upload(client: MlflowClient, workspace: Workspace, run_id: str, artifact: Artifact) -> None:
-    client.log_artifact(run_id, str(files.path_of(workspace, artifact)))
+def upload(client: MlflowClient, workspace: Workspace, run: Run, artifact: Artifact) -> None:
+    _repository(client, run).log_artifact(str(files.path_of(workspace, artifact)))
 
 
 def download(client: MlflowClient, run: Run, artifact: Artifact) -> bytes | None:
     """MLflow's copy of a file, unchecked; None if it has none."""
-    if artifact.name not in [file.path for file in client.list_artifacts(run.info.run_id)]:
+    repository = _repository(client, run)
+    if artifact.name not in [file.path for file in repository.list_artifacts()]:
         return None
     with tempfile.TemporaryDirectory() as folder:
-        return Path(client.download_artifacts(run.info.run_id, artifact.name, folder)).read_bytes()
+        return Path(repository.download_artifacts(artifact.name, folder)).read_bytes()
+
+
+def _repository(client: MlflowClient, run: Run) -> ArtifactRepository:
+    """The client's own is remembered by run id, and so would outlast a move of the workspace."""
+    from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+
+    return get_artifact_repository(run.info.artifact_uri, tracking_uri=client.tracking_uri)
 
 
 def _open_run(client: MlflowClient, workspace: Workspace, record: Stored, entry: Entry) -> Run:

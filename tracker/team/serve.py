@@ -1,13 +1,14 @@
 """The team's MLflow server. It keeps its own tables, and carries the files itself."""
 
+import glob
 import logging
 import os
+import re
 import secrets
 import shlex
 import socket
 from collections.abc import Callable
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from sqlalchemy import URL
 
@@ -42,7 +43,7 @@ def serve(
     authenticated = _needs_login(folder, exposed)
     with server.listen(host, port) as listener:
         port = listener.getsockname()[1]
-        url = (url or _own_url(host, port, tls)).rstrip("/")
+        url = (url or _own_url(host, port, tls)).rstrip("/").lower()
         if exposed and not url.startswith("https://"):
             logger.warning(
                 "Without TLS, passwords cross the network as plain text. Give --tls-cert and "
@@ -50,18 +51,17 @@ def serve(
             )
         workspace.create()
         folder.mkdir(mode=0o700, exist_ok=True)
-        server.prepare(_settings(folder, url, port) | (_login(folder) if authenticated else {}))
+        server.prepare(_settings(folder, url) | (_login(folder) if authenticated else {}))
         app = _application(folder, authenticated)
         text = _for_teammates(workspace, url, authenticated)
         server.run(app, listener, lambda: announce(text), tls)
 
 
 def _host_of(url: str) -> str:
-    parts = urlsplit(url)
-    plain = f"{parts.scheme}://{parts.netloc}" == url.rstrip("/") and "@" not in url
-    if not (parts.scheme in ("http", "https") and parts.hostname and plain):
+    match = re.fullmatch(r"https?://(?:([\w.-]+)|\[([0-9a-fA-F:]+)\])(?::[0-9]{1,5})?/?", url)
+    if not match:
         raise TrackerError("--url must look like https://HOST or https://HOST:PORT.")
-    return parts.hostname
+    return match[1] or match[2]
 
 
 def _own_url(host: str, port: int, tls: server.Tls | None) -> str:
@@ -86,11 +86,10 @@ def _needs_login(folder: Path, exposed: bool) -> bool:
     return True
 
 
-def _settings(folder: Path, url: str, port: int) -> dict[str, str]:
-    address = urlsplit(url).netloc.lower()
-    names = {*_LOOPBACK_NAMES, address.removesuffix(f":{urlsplit(url).port}")}
+def _settings(folder: Path, url: str) -> dict[str, str]:
+    names = {*_LOOPBACK_NAMES, re.sub(r"^https?://|:[0-9]+$", "", url)}
     # MLflow answers only to these names, which keeps a web page from reaching it by DNS tricks.
-    hosts = {address, *names, *(f"{name}:{port}" for name in names), "localhost:*", "127.0.0.1:*"}
+    hosts = names | {f"{glob.escape(name)}:*" for name in names}
     return {
         "MLFLOW_LOGGING_LEVEL": "ERROR",
         "MLFLOW_SERVER_ALLOWED_HOSTS": ",".join(sorted(hosts)),
@@ -134,8 +133,10 @@ def _for_teammates(workspace: Workspace, url: str, authenticated: bool) -> str:
         lines = ["# This SQLite file serves one machine. For several, use PostgreSQL."]
     else:
         own = store.engine.url
-        options = {name: own.query[name] for name in ("host", "sslmode") if name in own.query}
-        shared = URL.create("postgresql", "USER", None, own.host, own.port, own.database, options)
+        # A database on this machine goes by the name that teammates have for the machine.
+        host = own.host if own.host and not server.is_loopback(own.host) else _host_of(url)
+        options = {name: own.query[name] for name in ("port", "sslmode") if name in own.query}
+        shared = URL.create("postgresql", "USER", None, host, own.port, own.database, options)
         database = shared.render_as_string()
         lines = ["# Put your own name for USER, and your database password in ~/.pgpass."]
     lines += [

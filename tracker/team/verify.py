@@ -92,7 +92,7 @@ def _check_both(
         if repair and sound is not None and any(faults.values()):
             files.keep(workspace, {name: sound})
             if run and faults["MLflow"]:
-                mirror.upload(client, workspace, run.info.run_id, artifact)
+                mirror.upload(client, workspace, run, artifact)
             mend = ""
         for place, fault in faults.items():
             if fault:

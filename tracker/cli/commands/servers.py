@@ -12,12 +12,12 @@ app = typer.Typer()
 Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")]
 
 
-@app.command(epilog=examples("tracker ui", "tracker ui quasar --port 5001"))
+@app.command(epilog=examples("tracker ui", "tracker ui quasar --port 8080"))
 def ui(
     study: Annotated[
         str | None, typer.Argument(metavar="[STUDY]", help="By default, the one last run.")
     ] = None,
-    port: Port = 5000,
+    port: Port = 5001,
 ) -> None:
     """Browse runs, figures and chains in MLflow's web pages.
 
@@ -64,4 +64,4 @@ def serve(
 
 
 def _announce(text: str) -> None:
-    print(text, flush=True)  # Not wrapped, as it is for copying.
+    typer.echo(text)  # Not wrapped, as it is for copying.
