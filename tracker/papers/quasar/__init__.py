@@ -37,8 +37,12 @@ PROBLEM = Problem(
             "quasar.error_figures:residuals", "Residuals near the equator, with Q-Q plots."
         ),
         "densities": deferred("quasar.error_figures:densities", "The four error forms."),
-        "widths": deferred("quasar.error_figures:widths", "How wide the unexplained errors are."),
-        "biases": deferred("quasar.error_figures:biases", "How biased the unexplained errors are."),
+        "widths": deferred(
+            "quasar.posterior_figures:widths", "How wide the unexplained errors are."
+        ),
+        "biases": deferred(
+            "quasar.posterior_figures:biases", "How biased the unexplained errors are."
+        ),
         "dipole": deferred("quasar.sky_figures:dipole", "The dipole's strength and direction."),
     },
 )

@@ -1,27 +1,20 @@
-"""The errors: the paper's Figures 3 to 7."""
+"""Residuals and error densities: the paper's Figures 3 and 4."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from scipy import stats
 
-from runners.arrays import Array, Parameters
-from runners.problems.quasar import systematics
+from runners.arrays import Array
 from runners.problems.quasar.forms import FORMS
-from runners.problems.quasar.notation import GROUP_NAMES, parse_error_model
-from tracker.analysis.posterior import load_posterior
-from tracker.errors import TrackerError
+from runners.problems.quasar.notation import GROUP_NAMES
 from tracker.papers.quasar.survey import EQUATOR_DEGREES, Survey
-from tracker.papers.selection import draws_of, named_cells, trusted_cells
 from tracker.problem import Options
-from tracker.queries import Cell, StudyView
+from tracker.queries import StudyView
 from tracker.style import COLOURS, GREY, new_figure
 
-_LINES = {"null": "--", "monopole": ":", "dipole": "-"}
 _EXAMPLES: dict[str, list[dict[str, float]]] = {
     "A: normal": [{"scatter": 0.5}, {"scatter": 2}, {"scatter": 1, "bias": 1}],
     "B: Voigt": [{"scatter": 0.5}, {"scatter": 2}, {"scatter": 1, "bias": 1}],
@@ -78,21 +71,6 @@ def densities(view: StudyView, options: Options) -> Figure:
     return figure
 
 
-def widths(view: StudyView, options: Options) -> Figure:
-    figure = _posteriors(view, _cells(view, options), systematics.width, "width", floor=0)
-    figure.suptitle(
-        "Width of the unexplained error: its standard deviation, or form B's half width"
-    )
-    return figure
-
-
-def biases(view: StudyView, options: Options) -> Figure:
-    cells = [cell for cell in _cells(view, options) if cell.error_model.count("0") < 3]
-    figure = _posteriors(view, cells, systematics.offset, "bias", biased_only=True)
-    figure.suptitle("Bias of the unexplained error: its mode, or form D's mean")
-    return figure
-
-
 def _quantile_plot(axes: Axes, values: Array) -> None:
     expected = stats.norm.ppf((np.arange(len(values)) + 0.5) / len(values))
     axes.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
@@ -101,54 +79,3 @@ def _quantile_plot(axes: Axes, values: Array) -> None:
     axes.set_ylim(np.array([-1.1, 1.1]) * max(3, np.abs(values).max()))
     axes.set_xlabel("normal quantile", fontsize="x-small", labelpad=0)
     axes.tick_params(labelsize="x-small")
-
-
-def _cells(view: StudyView, options: Options) -> list[Cell]:
-    """Those named; or, as in the paper, null and dipole under one form throughout."""
-    if named := named_cells(view, options):
-        return named
-    cells = trusted_cells(view, options)
-    cells = [cell for cell in cells if cell.hypothesis != "monopole"] or cells
-    alike = [cell for cell in cells if len({*parse_error_model(cell.error_model).values()}) == 1]
-    return alike or cells[:16]
-
-
-def _posteriors(
-    view: StudyView,
-    cells: list[Cell],
-    measure: Callable[[str, str, Parameters], Array],
-    quantity: str,
-    floor: float | None = None,
-    biased_only: bool = False,
-) -> Figure:
-    """One panel for each error model, with a curve for each group and hypothesis."""
-    names = sorted(dict.fromkeys(cell.error_model for cell in cells), key=lambda name: "0" in name)
-    if not names:
-        raise TrackerError("This figure needs a run with a biased error model, such as AAA.")
-    columns, rows = min(len(names), 4), math.ceil(len(names) / 4)
-    figure = new_figure(max(3 * columns, 8), 2.6 * rows + 1)
-    for position, name in enumerate(names, start=1):
-        axes, forms = figure.add_subplot(rows, columns, position), parse_error_model(name)
-        for cell in (cell for cell in cells if cell.error_model == name):
-            draws = draws_of(load_posterior(view, cell))
-            for colour, (group, form) in zip(COLOURS, forms.items(), strict=False):
-                if FORMS[form].biased or not biased_only:
-                    curve = _marginal(measure(form, group, draws), floor)
-                    axes.plot(*curve, _LINES[cell.hypothesis], color=colour)
-        units = dict.fromkeys("σ_obs for D" if "D" in form else "10⁻⁵" for form in forms.values())
-        axes.set(title=name, xlabel=f"{quantity} [{'; '.join(units)}]", yticks=[])
-        axes.set(ylabel="posterior density" if position % 4 == 1 else "", ylim=(0, None))
-    shown = [name for name in _LINES if any(cell.hypothesis == name for cell in cells)]
-    handles = [
-        Line2D([], [], color=c, label=n)
-        for c, n in zip(COLOURS, GROUP_NAMES.values(), strict=False)
-    ]
-    handles += [Line2D([], [], color="black", ls=_LINES[name], label=name) for name in shown]
-    figure.legend(handles=handles, loc="outside lower center", ncols=6, frameon=False)
-    return figure
-
-
-def _marginal(values: Array, floor: float | None) -> tuple[Array, Array]:
-    x = np.linspace(np.quantile(values, 0.001), np.quantile(values, 0.999), 120)
-    kernel = stats.gaussian_kde(values)
-    return x, kernel(x) + (0 if floor is None else kernel(2 * floor - x))

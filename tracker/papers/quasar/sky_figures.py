@@ -90,7 +90,7 @@ def dipole(view: StudyView, options: Options) -> Figure:
     plane, sky = figure.add_subplot(grid[0]), _sky(figure, (grid[1],))
     handles = []
     for number, cell in enumerate(cells):
-        draws = draws_of(load_posterior(view, cell))
+        draws = draws_of(load_posterior(view, cell), 12_000)
         colour = COLOURS[number % len(COLOURS)]
         _contours(plane, *_strength_density(draws["m"], draws["B"]), colour)
         density = _direction_density(unit_vectors(draws["ra"], draws["dec"]))
@@ -98,7 +98,8 @@ def dipole(view: StudyView, options: Options) -> Figure:
         handles.append(Line2D([], [], color=colour, label=cell.label))
     plane.set(xlabel="m [10⁻⁵]", ylabel="B [10⁻⁵ / Glyr]")
     figure.legend(handles=handles, loc="outside lower center", ncols=4, frameon=False)
-    figure.suptitle("The dipole's strength and direction: 68% (solid) and 95% (dotted)")
+    title = "The dipole's strength and direction: 68% (solid) and 95% (dotted)"
+    figure.suptitle(title + ", simulated data" * cells[0].simulated)
     return figure
 
 

@@ -53,7 +53,7 @@ class Survey:
                     f"{width:.3f} σ_obs" if "D" in forms[group] else f"{unexplained[rows][0]:.3f}"
                 )
                 parts.append(f"{GROUP_NAMES[group]} {size}")
-        note = f"σ_sys {source}, in 10⁻⁵: {', '.join(parts)}."
+        note = f"σ_sys {source}, in 10⁻⁵: {', '.join(parts)}." + " Simulated data." * cell.simulated
         return cls(table.assign(total=np.hypot(sigma, unexplained)), note)
 
     @cached_property

@@ -19,7 +19,7 @@ _AXES = {"flux": "10.7 cm flux [sfu]", "sunspots": "sunspot number"}
 
 
 def fits(view: StudyView, options: Options) -> Figure:
-    cells = chosen_cells(view, options, "scatter")
+    cells = chosen_cells(view, options)
     columns, rows = min(len(cells), 3), math.ceil(len(cells) / 3)
     figure = new_figure(max(3.7 * columns, 7), 4 * rows + 0.5)
     grid = figure.add_gridspec(2 * rows, columns, height_ratios=(2, 1) * rows)

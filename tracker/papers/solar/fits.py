@@ -14,18 +14,18 @@ from tracker.store.details import details_of
 QUANTILES = {"q025": 0.025, "q16": 0.16, "median": 0.5, "q84": 0.84, "q975": 0.975}
 
 
-def chosen_cells(view: StudyView, options: Options, favourite: str) -> list[Cell]:
+def chosen_cells(view: StudyView, options: Options) -> list[Cell]:
     """The models that are named, or else every law under the option `error_model`."""
     if named := named_cells(view, options):
         return named
-    cells = preferring(trusted_cells(view, options), error_model=favourite)
+    cells = preferring(trusted_cells(view, options), error_model="scatter")
     valid = dict.fromkeys(cell.error_model for cell in cells)
     error_model = choice(options, "error_model", cells[0].error_model, valid)
     return [cell for cell in cells if cell.error_model == error_model]
 
 
 def best_fits(view: StudyView, options: Options) -> DataFrame:
-    cells = chosen_cells(view, options, "scatter")
+    cells = chosen_cells(view, options)
     details = details_of(view.workspace.store, [cell.runs[0].id for cell in cells])
     table = DataFrame(
         (

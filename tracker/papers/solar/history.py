@@ -28,10 +28,10 @@ class History:
     @classmethod
     def of(cls, view: StudyView, options: Options) -> "History":
         """From the model that is named, or else the F law with the highest evidence."""
-        cells = chosen_cells(view, options, "ar1")
+        cells = chosen_cells(view, options)
         cells = [cell for cell in cells if LAWS[cell.hypothesis].explains == "flux"]
         if not cells:
-            raise TrackerError("Only an F law predicts the flux: name one, as in F2/ar1.")
+            raise TrackerError("Only an F law predicts the flux: name one, as in F2/scatter.")
         alike = [cell for cell in cells if cell.error_model == cells[0].error_model]
         cell = max(alike, key=lambda cell: cell.log_z)
         measured, draws = table_of(view, cell), draws_of(load_posterior(view, cell))
