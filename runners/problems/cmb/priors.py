@@ -10,8 +10,7 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from scipy import stats
-from scipy.integrate import cumulative_simpson
+import scipy  # Its `stats` and `integrate` load on first use.
 from scipy.special import ndtr
 
 from runners import Categorical, Direction, Distribution, Prior
@@ -32,7 +31,7 @@ def mean_over_favoured(ell: Any, order: Any, epsilon: Any) -> Array:
 
 
 def power_priors(multipoles: tuple[int, ...], bound: float) -> dict[Any, Any]:
-    return {f"D{ell}": Distribution(stats.uniform, 0, bound) for ell in multipoles}
+    return {f"D{ell}": Distribution(scipy.stats.uniform, 0, bound) for ell in multipoles}
 
 
 def anisotropy_priors(choices: Choices, measure: str) -> dict[Any, Any]:
@@ -40,7 +39,7 @@ def anisotropy_priors(choices: Choices, measure: str) -> dict[Any, Any]:
     joint = measure == "joint"
     priors: dict[Any, Any] = {
         ("longitude", "latitude"): Direction(axial=True),
-        "epsilon": JointEpsilon(choices) if joint else Distribution(stats.uniform, 0, 1),
+        "epsilon": JointEpsilon(choices) if joint else Distribution(scipy.stats.uniform, 0, 1),
     }
     for ell, orders in choices.items():
         if len(orders) > 1:
@@ -79,4 +78,4 @@ def _total_room(choices: tuple[tuple[int, tuple[int, ...]], ...], epsilon: Array
 @cache
 def _cumulative_room(choices: tuple[tuple[int, tuple[int, ...]], ...]) -> tuple[Array, Array]:
     grid = np.linspace(0, 1, 8193) ** 2  # The density is steepest at ε = 0.
-    return grid, cumulative_simpson(_total_room(choices, grid), x=grid, initial=0)
+    return grid, scipy.integrate.cumulative_simpson(_total_room(choices, grid), x=grid, initial=0)

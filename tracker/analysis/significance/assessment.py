@@ -21,6 +21,7 @@ from tracker.queries import Cell, StudyView, require_comparable
 
 # A simulation that ties with the data counts against A, to within the accuracy of a fit.
 TIE = 1e-4
+SHARES = ("share", "low", "high")
 HEADINGS = {"H_f": "H_f", "low": "95% from", "high": "to"}
 
 
@@ -55,6 +56,12 @@ def significance(
                 batches.append(batch)
                 shown.bar.advance(shown.task, len(batch))
             gains = np.concatenate(batches)
+            if simulations >= 20 and abs(gains - observed).max() < TIE:
+                raise TrackerError(
+                    f"Every simulation gives the data's own H_f, {observed:z.4f}. Either the two "
+                    "models have the same best fit, or the simulated values do not reach the "
+                    "likelihood: `simulate` must change the columns that it reads from `data`."
+                )
             own = [_row(first, gains, observed, "observed")]
             rows += own + [_row(first, gains, value, "given") for value in at]
             histograms.append(_histogram(gains, own[0]) | {"truth": dict(truth.parameters)})
@@ -63,7 +70,7 @@ def significance(
     title = f"{first.label} against simulations of {second.label}"
     if any(cell.simulated for cell, _ in pairs):
         title += " (simulated data)"
-    table = DataFrame(rows)
+    table, places = DataFrame(rows), max(len(str(simulations - 1)), 3)
     notes = [
         f"H_f is the maximum ln L of {first.label} less that of {second.label}. The share is that "
         f"of simulations of {second.label}, at its best fit, whose H_f is as high or higher.",
@@ -85,7 +92,7 @@ def significance(
         run_ids=[cell.runs[0].id for pair in pairs for cell in pair],
         figure=draw(histograms, title),
     )
-    table.attrs["headings"] = HEADINGS
+    table.attrs.update(headings=HEADINGS, decimals={"H_f": 2} | dict.fromkeys(SHARES, places))
     return annotated_table(result, record)
 
 
@@ -143,11 +150,11 @@ def _row(cell: Cell, gains: Array, value: float, source: str) -> dict[str, Any]:
 def _histogram(gains: Array, row: dict[str, Any]) -> dict[str, Any]:
     low, high = gains.min() - TIE, gains.max() + TIE
     counts, edges = np.histogram(gains, min(math.ceil(math.sqrt(len(gains))), 60), (low, high))
-    share, lowest, highest = (f"{100 * row[name]:.3g}%" for name in ("share", "low", "high"))
+    share, lowest, highest = (f"{row[name]:.2%}" for name in SHARES)
     return {
         "dataset": row["dataset"],
         "observed": row["H_f"],
-        "summary": f"{share} as high ({lowest} to {highest})",
+        "summary": f"{share} ({lowest} to {highest}) reach the observed {row['H_f']:.2f}, dashed",
         "counts": counts.tolist(),
         "edges": edges.tolist(),
     }

@@ -12,18 +12,12 @@ def draw(histograms: list[Mapping[str, Any]], title: str) -> Figure:
     """One panel for each dataset."""
     columns = min(len(histograms), 2)
     rows = -(-len(histograms) // columns)
-    figure = style.new_figure(1.6 + 4.4 * columns, 1 + 2.8 * rows)
+    figure = style.new_figure(1.8 + 4.6 * columns, 1 + 3 * rows)
     for number, histogram in enumerate(histograms, start=1):
         axes = figure.add_subplot(rows, columns, number)
-        axes.stairs(histogram["counts"], histogram["edges"], fill=True, label="simulated")
-        axes.axvline(
-            histogram["observed"],
-            color=style.COLOURS[1],
-            linestyle="--",
-            label=f"observed: {histogram['observed']:.2f}",
-        )
+        axes.stairs(histogram["counts"], histogram["edges"], fill=True)
+        axes.axvline(histogram["observed"], color=style.COLOURS[1], linestyle="--")
         axes.set(xlabel="H_f, the gain in maximum ln L", ylabel="simulations")
-        axes.set_title(f"{histogram['dataset']}: {histogram['summary']}", fontsize=10)
-        axes.legend(loc="upper right", edgecolor="white", framealpha=0.9)
+        axes.set_title(f"{histogram['dataset']}\n{histogram['summary']}".strip(), fontsize=10)
     figure.suptitle(title)
     return figure

@@ -41,11 +41,10 @@ class Experiment:
 
     def simulate(self, truth: Fit, count: int, jobs: int | None) -> Iterator[list[float]]:
         """H_f of `count` simulations of B at `truth`, in order and in batches."""
-        jobs = min(jobs or cpu_count(), count)
-        size = min(count // (8 * jobs) + 1, _LARGEST_BATCH)
+        size = min(count // 64 + 1, _LARGEST_BATCH)
         numbers = range(1, count + 1)
         batches = (numbers[start : start + size] for start in range(0, count, size))
-        parallel = Parallel(jobs, return_as="generator", batch_size=1)
+        parallel = Parallel(min(jobs or cpu_count(), count), return_as="generator", batch_size=1)
         return parallel(delayed(self._trials)(truth, batch) for batch in batches)
 
     def _trials(self, truth: Fit, numbers: range) -> list[float]:
@@ -73,7 +72,7 @@ class Experiment:
         if not np.isfinite(gain):
             raise ModelError(
                 f"The maxima of ln L are {first.log_likelihood} and {second.log_likelihood}, so "
-                "H_f is not finite. Each model must be able to explain the data and B's simulations."
+                "H_f is not finite. Each model must allow the data and B's simulations."
             )
         return gain, second
 

@@ -15,9 +15,8 @@ from runners.problems.cmb.statistics import (
     planarity_statistic,
 )
 from tracker.papers.cmb.stored import (
-    AXIS_NOTE,
-    HEADINGS,
     axis_columns,
+    axis_table,
     chosen_multipoles,
     stored_skies,
 )
@@ -50,13 +49,12 @@ def common_axis(view: StudyView, options: Options) -> DataFrame:
 def _for_each_sky(
     view: StudyView, options: Options, rows_of: Callable[[Sky, list[int]], Rows], note: str
 ) -> DataFrame:
-    table = DataFrame(
+    rows = (
         {"dataset": name, **row}
         for name, sky in stored_skies(view, options).items()
         for row in rows_of(sky, chosen_multipoles(sky, options, sky.multipoles))
     )
-    table.attrs.update(notes=[note, AXIS_NOTE], headings=HEADINGS)
-    return table
+    return axis_table(rows, note)
 
 
 def _order_rows(sky: Sky, multipoles: list[int]) -> Rows:
@@ -78,7 +76,7 @@ def _planarity_rows(sky: Sky, multipoles: list[int]) -> Rows:
 
 
 def _spread(peaks: Sequence[Peak]) -> dict[str, float]:
-    return {"mean_inter_angle": round(mean_inter_angle(peaks), 1)} if len(peaks) > 1 else {}
+    return {"mean_inter_angle": mean_inter_angle(peaks)} if len(peaks) > 1 else {}
 
 
 def _own_axis_rows(sky: Sky, multipoles: list[int]) -> Rows:

@@ -9,7 +9,7 @@ from runners.problems.cmb.fits import fit_axis, penalties
 from runners.problems.cmb.hypotheses import choices_of
 from runners.problems.cmb.sky import Sky
 from tracker.errors import TrackerError
-from tracker.papers.cmb.stored import AXIS_NOTE, HEADINGS, axis_columns, stored_skies
+from tracker.papers.cmb.stored import axis_columns, axis_table, stored_skies
 from tracker.problem import Options
 from tracker.queries import Cell, StudyView, log_bayes_factor
 
@@ -18,7 +18,6 @@ NOTES = [
     "and H^BIC take off the paper's penalties, which count only the added parameters and the "
     "modes that the model acts on.",
     "ln B needs trusted runs of the model and of `isotropic` under the same prior.",
-    AXIS_NOTE,
 ]
 
 
@@ -33,9 +32,7 @@ def model_comparison(view: StudyView, options: Options) -> DataFrame:
     ]
     if not rows:
         raise TrackerError("The study has only the isotropic model: add another to `hypotheses`.")
-    table = DataFrame(rows)
-    table.attrs.update(notes=NOTES, headings=HEADINGS)
-    return table
+    return axis_table(rows, *NOTES)
 
 
 def _row(cell: Cell, sky: Sky) -> dict[str, Any]:
@@ -49,9 +46,9 @@ def _row(cell: Cell, sky: Sky) -> dict[str, Any]:
         **axis_columns(fit.longitude, fit.latitude),
         "epsilon": fit.epsilons[0],
         "m": ("," if max(choices) > 9 else "").join(map(str, fit.orders)),
-        "H_f": round(gain, 2),
-        "H_AIC": round(gain - aic, 2),
-        "H_BIC": round(gain - bic, 2),
+        "H_f": gain,
+        "H_AIC": gain - aic,
+        "H_BIC": gain - bic,
     }
 
 

@@ -51,7 +51,7 @@ def _draw(figure: Figure, above: Axes, below: Axes, single: Sky) -> None:
     for axes in (above, below):
         for (_, peak), marker, size in zip(peaks, "*o", (130, 35), strict=False):
             ends = _on_map(peak.longitude + np.array([0, 180]), peak.latitude * np.array([1, -1]))
-            axes.scatter(*ends, size, "white", marker, edgecolors="black", zorder=3)
+            axes.scatter(*ends, s=size, c="white", marker=marker, edgecolors="black", zorder=3)
         ticks = np.arange(-120, 121, 60)
         axes.set_xticks(np.radians(ticks), [f"{-tick}°".replace("-", "−") for tick in ticks])
         axes.set_yticks(np.radians(np.arange(-60, 61, 30)))

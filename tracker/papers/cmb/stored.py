@@ -1,5 +1,10 @@
 """The skies of a stored study, and how its tables give an axis."""
 
+from collections.abc import Iterable
+from typing import Any
+
+from pandas import DataFrame
+
 from runners.problems.cmb import sky_of
 from runners.problems.cmb.hypotheses import parse_multipoles
 from runners.problems.cmb.sky import Sky
@@ -8,8 +13,8 @@ from tracker.errors import TrackerError
 from tracker.problem import Options
 from tracker.queries import StudyView
 
-AXIS_NOTE = "Axes are Galactic, in degrees, with b ≥ 0 and l from −180 to 180."
-HEADINGS = {
+_AXIS_NOTE = "Axes are Galactic, in degrees, with b ≥ 0 and l from −180 to 180."
+_HEADINGS = {
     "epsilon": "ε",
     "H_f": "H_f",
     "total_H_f": "total H_f",
@@ -17,6 +22,13 @@ HEADINGS = {
     "H_BIC": "H^BIC",
     "mean_inter_angle": "mean inter-angle",
     **{f"runner_up_{name}": f"2nd {name}" for name in "rmbl"},
+}
+_DECIMALS = {
+    **dict.fromkeys(("b", "l", "runner_up_b", "runner_up_l", "mean_inter_angle"), 1),
+    **dict.fromkeys(("H_f", "total_H_f", "H_AIC", "H_BIC"), 2),
+    **dict.fromkeys(("r", "runner_up_r", "share"), 3),
+    "epsilon": 5,
+    "q": 0,
 }
 
 
@@ -39,4 +51,10 @@ def chosen_multipoles(sky: Sky, options: Options, default: tuple[int, ...]) -> l
 
 
 def axis_columns(longitude: float, latitude: float, prefix: str = "") -> dict[str, float]:
-    return {f"{prefix}b": round(latitude, 1), f"{prefix}l": round((longitude + 180) % 360 - 180, 1)}
+    return {f"{prefix}b": latitude, f"{prefix}l": (longitude + 180) % 360 - 180}
+
+
+def axis_table(rows: Iterable[dict[str, Any]], *notes: str) -> DataFrame:
+    table = DataFrame(rows)
+    table.attrs.update(notes=[*notes, _AXIS_NOTE], headings=_HEADINGS, decimals=_DECIMALS)
+    return table

@@ -4,14 +4,14 @@ import pytest
 
 from runners.priors.angles import unit_vectors
 from runners.problems.cmb import build, sky_of
-from runners.problems.cmb.fits import fit_axis
+from runners.problems.cmb.fits import fit_axis, penalties
 from runners.problems.cmb.statistics import (
     Peak,
     mean_inter_angle,
     order_statistics,
     planarity_statistic,
 )
-from tests.cmb import ORDERS, REFERENCE, order_powers, rotated, simulated_sky
+from tests.cmb import ORDERS, REFERENCE, log_bayes_factors, order_powers, rotated, simulated_sky
 
 GRID = np.arange(0, 360, 1.5), np.arange(0, 90.1, 1.5)
 
@@ -87,3 +87,18 @@ def test_mean_inter_angle_of_the_papers_own_axes():
     for axes, published in ((toh1, 22.4), (lilc1, 51.4)):
         peaks = [Peak(0, longitude, latitude) for latitude, longitude in axes]
         assert mean_inter_angle(peaks) == pytest.approx(published, abs=0.1)
+
+
+def test_penalties_are_the_papers():
+    assert penalties(ORDERS["planarity"]) == pytest.approx((4.5, 3.73), abs=0.005)
+    assert penalties(ORDERS["m-preference"]) == pytest.approx((9.33, 12.13), abs=0.005)
+    assert np.isnan(penalties({2: (0, 1, 2)})[0])  # four parameters for five modes
+
+
+@pytest.mark.parametrize(("name", "hypothesis"), REFERENCE)
+def test_the_quadrature_that_checks_mirror_parity_gives_the_reference(
+    public_data, name, hypothesis
+):
+    found = log_bayes_factors(pd.read_csv(public_data(f"alm_{name}.csv")), ORDERS[hypothesis])
+    expected = REFERENCE[name, hypothesis][-2:]
+    assert (found["conditional"], found["joint"]) == pytest.approx(expected, abs=0.002)
