@@ -25,6 +25,5 @@ def _secrets() -> set[str]:
     for name in _ADDRESSES:
         for pattern in (_IN_ADDRESS, _IN_OPTION):
             for _, secret, _ in pattern.findall(os.environ.get(name, "")):
-                # A driver that splits at an unescaped "@" reports the rest as the host's name.
-                found |= {secret, unquote(secret), secret.partition("@")[2]}
+                found |= {secret, unquote(secret)}
     return found - {""}

@@ -33,6 +33,7 @@ def test_passwords_from_the_environment_are_hidden_wherever_they_stand(monkeypat
         "postgresql://ann:hunter2@127.0.0.1:{port}/x",
         "postgresql://ann:a@hunter2@127.0.0.1:{port}/x",
         "postgresql://ann:a@hunter2/b@127.0.0.1:{port}/x",
+        "postgresql://ann:a@hunter2?b@127.0.0.1:{port}/x",
         "postgresql://ann:hunter2 b@127.0.0.1:{port}/x",
         "postgresql://ann@127.0.0.1:{port}/x?password=hunter2",
         "postgresql://ann:hunter2@127.0.0.1:{port}/x?nonsense=1",

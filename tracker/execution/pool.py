@@ -28,7 +28,7 @@ class Worker:
             env=os.environ
             | {f"{library}_NUM_THREADS": "1" for library in _THREAD_COUNTS}
             | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            start_new_session=True,  # Ctrl-C is for the driver, which then stops its workers.
+            process_group=0,  # Ctrl-C is for the driver, which then stops its workers.
         )
         self.tasks = cast(IO[bytes], self.process.stdin)
         self.replies = cast(IO[bytes], self.process.stdout)

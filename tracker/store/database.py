@@ -90,7 +90,9 @@ def _parse(address: str) -> sa.URL:
     backend = url.get_backend_name()
     if backend == "sqlite" and url.database not in (None, "", ":memory:"):
         return url.set(drivername="sqlite")
-    if backend in ("postgresql", "postgres") and "@" not in f"{url.host}{url.database}":
+    # With a stray "@", part of the password would be taken for the host, and looked up.
+    stray = address.count("@") > 1 + (url.username or "").count("@")
+    if backend in ("postgresql", "postgres") and not stray:
         return url.set(drivername="postgresql+psycopg")
     raise TrackerError(
         f"TRACKER_DATABASE_URL must look like {_EXAMPLE}. In a password, write @ as %40."

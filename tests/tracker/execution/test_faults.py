@@ -78,10 +78,8 @@ def test_a_killed_run_resumes_from_its_checkpoint(tmp_path, workspace, undisturb
 
 
 def test_twenty_kills_lose_and_repeat_nothing(tmp_path, workspace, monkeypatch):
-    study, rng = write_study(tmp_path, "abcdef", seeds=range(8)), random.Random(1)
-    command, children = ("run", study.path, "-j2"), set()
-    calm = Workspace.at(tmp_path / "calm")
-    run_study(study, 2, workspace=calm)
+    command, rng, children = ("run", tmp_path / "study.toml", "-j2"), random.Random(1), set()
+    nowhere = os.environ["MLFLOW_TRACKING_URI"]
     monkeypatch.delenv("MLFLOW_TRACKING_URI")
     monkeypatch.setenv("TRACKER_CHECKPOINT_SECONDS", "0.05")
 
@@ -96,6 +94,8 @@ def test_twenty_kills_lose_and_repeat_nothing(tmp_path, workspace, monkeypatch):
             rng.choice(victims or workers).kill()
 
     for _ in range(10):
+        # The study grows, so that on the fastest machine there is still work to kill.
+        study = write_study(tmp_path, "abcdef", seeds=range(len(runs(workspace)) // 6 + 4))
         with started(workspace, *command) as driver:
             kill_at_random(driver, None)
             kill_at_random(driver, [driver])
@@ -105,7 +105,10 @@ def test_twenty_kills_lose_and_repeat_nothing(tmp_path, workspace, monkeypatch):
 
     done = tracker(workspace, *command)
     assert done.returncode == 0, done.stderr
-    assert results(workspace) == results(calm)
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", nowhere)
+    monkeypatch.delenv("TRACKER_CHECKPOINT_SECONDS")
+    calm = run_study(study, 2, workspace=Workspace.at(tmp_path / "calm"))
+    assert results(workspace) == results(calm.workspace)
     assert len(runs(workspace)) == study.size
     assert all(run.delivered for run in runs(workspace))
     with closing(sqlite3.connect(next((workspace.home / "mlflow").glob("*.db")))) as mlflow:

@@ -1,0 +1,73 @@
+"""Many processes that race on PostgreSQL for the same runs, claiming and finishing them.
+
+They sample nothing, and so write as fast as they can: each stores a copy of one real result.
+"""
+
+import argparse
+import multiprocessing
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from threading import Barrier
+
+import sqlalchemy as sa
+
+from benchmarks import tracking
+from tracker.store import claims, schema
+from tracker.store.details import run_details
+from tracker.store.records import Findings, WantedRun, from_row
+from tracker.store.runs import list_runs
+from tracker.workspace import Workspace
+
+
+def write(workspace: Workspace, runs: int, start: Barrier) -> tuple[int, float]:
+    """How many claims this process was granted, and in how many seconds."""
+    store, claimant, granted = workspace.store, claims.Claimant("writer", "benchmark"), 0
+    (original,) = list_runs(store)
+    details = run_details(store, original.id)
+    wanted = from_row(WantedRun, vars(original))
+    findings = from_row(Findings, vars(original) | vars(details))
+    start.wait()
+    began = time.perf_counter()
+    for seed in range(runs):
+        claim = claims.claim(store, replace(wanted, key=f"copy {seed}", seed=seed), claimant)
+        if claim.granted:
+            granted += 1
+            claims.finish(store, claim.run_id, claimant, findings, [*details.artifacts.values()])
+    return granted, time.perf_counter() - began
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--writers", type=int, default=16)
+    parser.add_argument("--runs", type=int, default=1000)
+    options = parser.parse_args()
+    spawn = multiprocessing.get_context("spawn")
+    with (
+        tracking.scratch() as (folder, server),
+        spawn.Manager() as manager,
+        ProcessPoolExecutor(options.writers, spawn) as pool,
+    ):
+        workspace = Workspace.at(folder / "home", server.new_database())
+        tracking.seconds_of(workspace, "run", tracking.write_cheap_study(folder, 1, [1]))
+        start = manager.Barrier(options.writers)
+        writers = [
+            pool.submit(write, workspace, options.runs, start) for _ in range(options.writers)
+        ]
+        granted, seconds = zip(*(writer.result() for writer in writers), strict=True)
+        finished = sum(run.status == "finished" for run in list_runs(workspace.store)) - 1
+        with workspace.store.read() as connection:
+            sizes = sa.select(sa.func.count()).group_by(schema.diagnostics.c.run_id)
+            whole = len(set(connection.scalars(sizes))) == 1
+    print(
+        f"{options.writers} writers each asked for the same {options.runs} runs, in "
+        f"{max(seconds):.1f} s with no error: {sum(granted)} claims granted ({min(granted)} to "
+        f"{max(granted)} a writer), {finished} runs finished."
+    )
+    if not (sum(granted) == finished == options.runs and whole):
+        sys.exit("Some runs were lost or duplicated.")
+
+
+if __name__ == "__main__":
+    main()
