@@ -1,5 +1,7 @@
 """The `tracker` command."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -15,6 +17,7 @@ class _Warnings(logging.Handler):
 
 def main() -> None:
     """Run a command. A refusal is one message on stderr and exit status 1."""
+    atexit.register(gc.freeze)  # Collecting the libraries' objects at exit takes 0.2 s.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # On Windows a pipe cannot otherwise carry χ².
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

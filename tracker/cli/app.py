@@ -10,7 +10,10 @@ from tracker.cli import commands
 from tracker.cli.options import examples
 
 # `--help` lists these first, in the order in which a newcomer meets them.
-FIRST = ("demo", "init", "run", "table", "verdict", "history", "annotate", "sweep", "forecast")
+FIRST = (
+    *("demo", "init", "run", "table", "verdict", "sweep", "forecast", "significance", "diagnose"),
+    *("plot", "history", "annotate", "ui"),
+)
 
 
 def build_app() -> typer.Typer:

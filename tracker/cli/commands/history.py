@@ -88,7 +88,7 @@ def runs(
 
 @app.command("show", epilog=examples("tracker show 12", "tracker show 12 --format json"))
 def show_run(run: Run, format: FormatOption = Format.text) -> None:
-    """Print all that is stored of a run, and explain any failed diagnostic."""
+    """Print a run in full, and explain any failed diagnostic."""
     from tracker.queries import describe_run
     from tracker.queries.run_layout import run_tables
 
