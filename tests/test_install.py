@@ -10,7 +10,9 @@ import sys
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
+from astropy.table import Table
 
 pytestmark = pytest.mark.slow
 
@@ -51,7 +53,8 @@ def check_first_hour(tracker, folder):
 
 
 def check_missing_extras(tracker, folder):
-    (folder / "sky.fits").write_bytes(b"")
+    header = {"PIXTYPE": "HEALPIX", "ORDERING": "RING", "NSIDE": 16}
+    Table({"T": np.ones(12 * 16**2)}, meta=header).write(folder / "sky.fits")
     (folder / "sky.toml").write_text(
         'name = "sky"\nproblem = "cmb"\nhypotheses = ["isotropic"]\n'
         '[dataset]\npath = "sky.fits"\nunit = "K"\nframe = "galactic"\n'
