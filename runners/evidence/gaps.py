@@ -3,8 +3,6 @@
 Weights cannot show this: they look healthy just because nothing is there to carry one.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from runners.arrays import Array
@@ -14,55 +12,59 @@ _FLANK = 256
 _CROWD = 4  # Fewer prior draws than this may share a gap by chance.
 
 
-@dataclass(frozen=True)
-class Margin:
-    """One continuous parameter under a new prior.
+class Gaps:
+    """Where a new prior of one continuous parameter has mass and a pool has no draws.
 
-    Attributes:
-        values: the pool's draws, sorted.
-        weights: their shares of the new evidence.
+    Args:
+        values: the pool's draws of the parameter, sorted.
+        order: their places in the pool.
+        centre: their posterior mean.
         draws: evenly spread quantiles of the new prior, sorted.
     """
 
-    values: Array
-    weights: Array
-    draws: Array
-
-    def missed_share(self) -> float:
-        """The share of Z beyond the two ends of the draws, and in the worst gap between them."""
-        mirrored = Margin(-self.values[::-1], self.weights[::-1], -self.draws[::-1])
-        return self._above() + mirrored._above() + self._between()
-
-    def _between(self) -> float:
-        """Takes the likelihood in a gap to be as it is on both sides."""
-        size = len(self.values)
-        gaps, counts = np.unique(np.searchsorted(self.values, self.draws), return_counts=True)
+    def __init__(self, values: Array, order: Array, centre: float, draws: Array) -> None:
+        size = len(values)
+        gaps, counts = np.unique(np.searchsorted(values, draws), return_counts=True)
         gaps = gaps[(counts >= _CROWD) & (gaps > 0) & (gaps < size)]
         beside = (gaps[:, None] + np.arange(-_NEIGHBOURS, _NEIGHBOURS)).clip(0, size - 1)
-        marks = beside[:, [0, _NEIGHBOURS - 1, _NEIGHBOURS, -1]]
-        first, low, high, last = self._mass_below(self.values[marks]).T
-        within, around = high - low, low - first + last - high
-        shares = self.weights[beside].sum(axis=1) * within / np.maximum(around, 1e-12)
-        return float(shares.max(initial=0))
+        marks = values[beside[:, [0, _NEIGHBOURS - 1, _NEIGHBOURS, -1]]]
+        first, low, high, last = _mass_below(marks, draws).T
+        self._beside = order[beside]
+        # The likelihood in a gap is taken to be as it is on both sides.
+        self._ratios = (high - low) / np.maximum(low - first + last - high, 1e-12)
+        self._ends = (
+            _End(values[-_FLANK:] - centre, order[-_FLANK:], draws - centre),
+            _End(centre - values[:_FLANK][::-1], order[:_FLANK][::-1], centre - draws[::-1]),
+        )
 
-    def _above(self) -> float:
+    def missed_share(self, weights: Array) -> float:
+        """The share of Z beyond the two ends, and in the worst gap; `weights` sum to one."""
+        between = (weights[self._beside].sum(axis=1) * self._ratios).max(initial=0)
+        return float(between + sum(end.missed_share(weights) for end in self._ends))
+
+
+class _End:
+    """The outermost draws on one side, and the prior's, as distances from the centre."""
+
+    def __init__(self, distances: Array, places: Array, draws: Array) -> None:
+        self._beyond, self._size = draws[draws > distances[-1]], len(draws)
+        parts = slice(-_NEIGHBOURS), slice(-_NEIGHBOURS, None)
+        self._places = [places[part] for part in parts]
+        self._near, self._far = (np.median(distances[part]) for part in parts)
+        ends = (_mass_below(distances[part][[0, -1]], draws) for part in parts)
+        self._masses = np.array([max(high - low, 1e-12) for low, high in ends])
+
+    def missed_share(self, weights: Array) -> float:
         """Takes the likelihood to go on falling as a power of the distance, if it is falling."""
-        beyond = self.draws[self.draws > self.values[-1]]
-        if len(beyond) < 2:
+        if len(self._beyond) < 2:
             return 0.0
-        flank, rim = slice(-_FLANK, -_NEIGHBOURS), slice(-_NEIGHBOURS, None)
-        inner, outer = self._mean_likelihood(flank), self._mean_likelihood(rim)
-        centre = self.values @ self.weights
-        near, far = np.median(self.values[flank]) - centre, np.median(self.values[rim]) - centre
-        if inner > outer > 0 and far > near > 0:
-            fall = ((beyond - centre) / far) ** (np.log(outer / inner) / np.log(far / near))
-            return outer * fall.sum() / len(self.draws)
-        return outer * len(beyond) / len(self.draws)
+        # Posterior mass over prior mass: the mean likelihood over the other parameters, over Z.
+        inner, outer = [weights[places].sum() for places in self._places] / self._masses
+        if inner > outer > 0 and self._far > self._near > 0:
+            power = np.log(outer / inner) / np.log(self._far / self._near)
+            return outer * ((self._beyond / self._far) ** power).sum() / self._size
+        return outer * len(self._beyond) / self._size
 
-    def _mean_likelihood(self, part: slice) -> float:
-        """Over the other parameters, and relative to Z: posterior mass over prior mass."""
-        low, high = self._mass_below(self.values[part][[0, -1]])
-        return float(self.weights[part].sum() / max(high - low, 1e-12))
 
-    def _mass_below(self, values: Array) -> Array:
-        return np.interp(values, self.draws, np.linspace(0, 1, len(self.draws)))
+def _mass_below(values: Array, draws: Array) -> Array:
+    return np.interp(values, draws, np.linspace(0, 1, len(draws)))

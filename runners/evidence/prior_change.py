@@ -1,15 +1,15 @@
 """The evidence under another prior, and every reason why stored draws might not give it."""
 
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 from scipy.special import ndtri
 
-from runners.arrays import Array, Parameters, select
+from runners.arrays import Array, Parameters, normalised, select
 from runners.chain import Pool
 from runners.errors import ModelError
-from runners.evidence.gaps import Margin
+from runners.evidence.gaps import Gaps
 from runners.evidence.reweighting import Reweighted, Reweighter
 from runners.evidence.scanning import Scanner
 from runners.likelihood import log_likelihood
@@ -39,7 +39,8 @@ class PriorChange:
         self._stored_draws = prior_draws(stored)
         self._discrete = stored.prior.discrete_names()
         self._scanner = Scanner(pool, stored, self._stored_draws)
-        self._sorted: dict[str, tuple[Array, Array]] = {}
+        # A grid meets each parameter's priors again and again.
+        self._gaps, self._sorted = lru_cache(1024)(self._find_gaps), cache(self._sort)
         self._stored_densities = {
             factor.names: _log_density(factor, prior, pool.parameters)
             for factor, prior in stored.prior.resolved(pool.parameters)
@@ -74,13 +75,17 @@ class PriorChange:
 
     def _missed_share(self, name: str, draws: Array, weights: Array) -> float:
         """The share of Z that the pool may lack, given the new prior's draws of one parameter."""
-        values = self._pool.parameters[name]
         if name in self._discrete:  # One value says nothing of the likelihood at the next.
-            return float(np.isin(draws, values, invert=True).sum() > 1)
-        if name not in self._sorted:
-            self._sorted[name] = np.argsort(values), np.sort(values)
-        order, values = self._sorted[name]
-        return Margin(values, weights[order], np.sort(draws)).missed_share()
+            return float(np.isin(draws, self._pool.parameters[name], invert=True).sum() > 1)
+        return self._gaps(name, draws.astype(float).tobytes()).missed_share(weights)
+
+    def _find_gaps(self, name: str, draws: bytes) -> Gaps:
+        return Gaps(*self._sorted(name), np.sort(np.frombuffer(draws)))
+
+    def _sort(self, name: str) -> tuple[Array, Array, float]:
+        values = self._pool.parameters[name]
+        order = np.argsort(values)
+        return values[order], order, values @ normalised(self._pool.log_weight)
 
     def _log_ratio(self, new: Model, moved: list[str]) -> tuple[Array, float]:
         parameters = self._pool.parameters

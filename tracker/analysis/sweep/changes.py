@@ -1,8 +1,8 @@
 """Where along a sweep the verdict changes."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -61,23 +61,20 @@ def describe_changes(table: DataFrame, changes: Sequence[Row], is_grid: bool) ->
     return notes
 
 
-def _grid_flips(flips: Sequence[Row]) -> Iterator[str]:
-    """Along the name on which the favoured model changes most often."""
-    by_name: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
-    for change in flips:
-        by_name[change["name"]][_between(change)].append(change)
-    most = max((sum(map(len, found.values())) for found in by_name.values()), default=0)
-    for found in by_name.values():
-        if sum(map(len, found.values())) == most:
-            for between, alike in found.items():
-                (other,) = alike[0]["at"]
-                values = [show(change["at"][other]) for change in alike]
-                listed = values if len(values) < 6 else [*values[:2], "…", values[-1]]
-                yield (
-                    f"The favoured model changes between {between}, at {len(values)} of the "
-                    f"values of {other} ({', '.join(listed)})."
-                )
-            return
+def _grid_flips(flips: Sequence[Row]) -> list[str]:
+    """The span of the boundary, along the name on which the favoured model changes most often."""
+    if not flips:
+        return []
+    ((name, _),) = Counter(change["name"] for change in flips).most_common(1)
+    along = [change for change in flips if change["name"] == name]
+    ends = [value for change in along for value in change["between"]]
+    ends = [min(ends), max(ends)] if all(map(is_number, ends)) else list(dict.fromkeys(ends))
+    (other,) = along[0]["at"]
+    lines = len({change["at"][other] for change in along})
+    return [
+        f"The favoured model changes between {name} = {' and '.join(map(show, ends))}, at {lines} "
+        f"of the values of {other}."
+    ]
 
 
 def _change(name: str, low: Row, high: Row, scale: Scale) -> Row:

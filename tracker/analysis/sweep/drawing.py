@@ -45,7 +45,7 @@ def draw(result: Mapping[str, Any]) -> Figure:
             axes.axvline(stored[0], color=GREY, ls=":", label="the study's prior")
     if axes.get_legend_handles_labels()[0]:
         figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=9)
-    figure.suptitle(result["title"], wrap=True)
+    figure.suptitle(result["title"], wrap=True, fontsize=11)
     return figure
 
 
