@@ -26,6 +26,20 @@ def pointwise_log_likelihood(model: Model, parameters: Parameters) -> Array:
     return _evaluate(model, model.pointwise, "pointwise", parameters, 2)
 
 
+def forgiving(function: Callable[[Array], Array]) -> Callable[[Array], Array]:
+    """A function of points (n, d), made to give −inf wherever the model fails."""
+
+    def attempt(points: Array) -> Array:
+        try:
+            return function(points)
+        except ModelError:
+            if len(points) == 1:
+                return np.array([-np.inf])
+            return np.concatenate([attempt(half) for half in np.array_split(points, 2)])
+
+    return attempt
+
+
 def _evaluate(
     model: Model, function: Callable[[Any], Any], name: str, parameters: Parameters, axes: int
 ) -> Array:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from runners.arrays import Array, Parameters, select
-from runners.likelihood import log_likelihood
+from runners.errors import ModelError
+from runners.likelihood import forgiving, log_likelihood
 from runners.model import Model
 from runners.priors.constraint import allowed
 
@@ -31,8 +32,23 @@ class Target:
 
     def log_likelihood(self, z: Array) -> Array:
         """ln L at coordinates of shape (..., dimension)."""
-        parameters = self.parameters(z.reshape(-1, self.dimension))
-        return self.log_likelihood_of(parameters).reshape(z.shape[:-1])
+
+        def evaluate(points: Array) -> Array:
+            return self.log_likelihood_of(self.parameters(points))
+
+        flat = z.reshape(-1, self.dimension)
+        try:
+            return evaluate(flat).reshape(z.shape[:-1])
+        except ModelError:
+            # A stray proposal can lie where neither prior nor posterior has mass, such as at a σ
+            # that rounds to zero. A model need not be defined there.
+            reach = np.abs(flat).max(axis=1)
+            stray = reach > max(8, 1.5 * np.median(reach))
+            if not stray.any():
+                raise
+        values = np.empty(len(flat))
+        values[~stray], values[stray] = evaluate(flat[~stray]), forgiving(evaluate)(flat[stray])
+        return values.reshape(z.shape[:-1])
 
     def log_likelihood_of(self, parameters: Parameters, where: Array | bool = True) -> Array:
         """ln L of draws; −inf, with no call, outside `where` and the model's constraint."""

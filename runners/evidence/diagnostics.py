@@ -50,15 +50,19 @@ def replica_agreement(log_z: Replicated) -> Diagnostic:
     return at_most("replica_agreement", share, 0.4, words)
 
 
-def mixing(traces: dict[str, Array]) -> list[Diagnostic]:
-    """The worst R-hat and effective size among the posterior's traces, (replicas, steps)."""
+def mixing(traces: dict[str, Array], tail: float) -> list[Diagnostic]:
+    """The worst R-hat and effective size among the posterior's traces, (replicas, steps).
+
+    Where the reference's weights have a heavy `tail` (Pareto k), only the walkers cover part of
+    the posterior, and they are held to more.
+    """
     ratio, slowest = max((r_hat(trace), name) for name, trace in traces.items())
     size, fewest = min((bulk_effective_size(trace), name) for name, trace in traces.items())
     return [
         at_most(
             "r_hat",
             ratio,
-            1.1,
+            1.1 if tail < 0.55 else 1.04,
             f"The replicas disagree on the posterior of {slowest}: its walkers mix slowly, or are "
             f"stuck in different modes. {MORE} Parameters that are less entangled also help.",
         ),

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from runners.arrays import Array
-from runners.evidence.maximum import forgiving, log_posterior
+from runners.evidence.maximum import log_posterior
 from runners.evidence.optimise import NoPeak, peak_covariance
+from runners.likelihood import forgiving
 from runners.priors.constraint import allowed
 from runners.result import Estimate
 from runners.target import Target

@@ -3,8 +3,8 @@
 import numpy as np
 
 from runners.arrays import Array, Parameters
-from runners.errors import ModelError
-from runners.evidence.optimise import Function, climb
+from runners.evidence.optimise import climb
+from runners.likelihood import forgiving
 from runners.model import Fit, Model
 from runners.target import Target
 
@@ -34,6 +34,7 @@ def find_maximum(
         )
 
     covariances = np.repeat(holding_discrete(target, covariance)[None], len(starts), axis=0)
+    # A climb strays to extremes that hold no prior mass, where a model may fairly break down.
     z, values = climb(forgiving(height), starts, covariances, calls)
     best = int(values.argmax())
     point = target.parameters(z[best : best + 1])
@@ -52,20 +53,3 @@ def holding_discrete(target: Target, covariance: Array) -> Array:
     prior = target.model.prior
     free = ~np.isin(prior.names, prior.discrete_names())
     return covariance * np.outer(free, free)
-
-
-def forgiving(function: Function) -> Function:
-    """The function, with −inf wherever the model fails.
-
-    A climb strays to extremes that hold no prior mass, where a model may fairly break down.
-    """
-
-    def attempt(points: Array) -> Array:
-        try:
-            return function(points)
-        except ModelError:
-            if len(points) == 1:
-                return np.array([-np.inf])
-            return np.concatenate([attempt(half) for half in np.array_split(points, 2)])
-
-    return attempt

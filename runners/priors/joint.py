@@ -134,6 +134,11 @@ def _require_draws(factor: Factor, values: Array, z: Array, earlier: Parameters)
             "number or, in a conditional prior, one number for each draw."
         )
     finite = np.isfinite(values).all(axis=1)
+    if not finite.all() and (depth := np.abs(z[~finite, factor.columns]).min()) > 7:
+        raise ModelError(
+            f"The data push {factor.label} {depth:.0f} standard deviations into the tail of its "
+            "prior, further than SciPy can follow. Check the prior's scale and the data's unit."
+        )
     if not finite.all():
         where = f" at {describe_draw(earlier, int(finite.argmin()))}" if earlier else ""
         raise ModelError(

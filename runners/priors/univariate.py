@@ -45,9 +45,9 @@ class Distribution(Prior):
             loc, scale = _location_and_scale(*self.arguments, **self.keywords)
             return (loc + scale * self._closed_form[0](z))[:, None]
         # Each half goes through its own tail's function, which keeps its precision there.
-        tail, values = np.maximum(ndtr(-np.abs(z)), 1e-300), np.empty(len(z))
-        if self.discrete:
-            tail = np.maximum(tail, 1e-15)
+        tail, values = ndtr(-np.abs(z)), np.empty(len(z))
+        if self.discrete:  # At 0 a discrete quantile lies outside the support.
+            tail = np.maximum(tail, 1e-300)
         for half, quantile in ((z < 0, self.family.ppf), (z >= 0, self.family.isf)):
             arguments = [_for_draws(value, half) for value in self.arguments]
             keywords = {key: _for_draws(value, half) for key, value in self.keywords.items()}

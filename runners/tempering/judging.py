@@ -8,8 +8,10 @@ from runners.chain import Ladder
 from runners.evidence import diagnostics as checks
 from runners.evidence.draws import Draws
 from runners.evidence.estimators import Replicated, by_replica, estimate
+from runners.evidence.pareto import pareto_k
 from runners.evidence.rlr import Regression
 from runners.result import Diagnostic
+from runners.tempering.reference import importance_ratios
 from runners.tempering.run import Run
 from runners.tempering.scouting import Scout
 
@@ -93,6 +95,7 @@ def _assess(run: Run, draws: Draws, regression: Regression) -> Verdict:
     weights = regression.weights(1.0, draws.log_likelihood)
     held = weights > 0
     divergence = weights[held] @ (draws.log_likelihood[held] - regression.log_z) / weights.sum()
+    tail = pareto_k(importance_ratios(draws[draws.rung > top], regression.log_z))
     diagnostics = [
         checks.at_most(
             "precision",
@@ -103,7 +106,7 @@ def _assess(run: Run, draws: Draws, regression: Regression) -> Verdict:
         ),
         *checks.cross_checks(log_z, estimates),
         checks.replica_agreement(log_z),
-        *checks.mixing(traces | {"ln L": by_replica(draws, draws.log_likelihood, top)}),
+        *checks.mixing(traces | {"ln L": by_replica(draws, draws.log_likelihood, top)}, tail),
         *checks.ladder_checks(
             ladder.overlap[:-1], ladder.swap_rate[:-1], possible[draws.rung == 0].mean()
         ),
@@ -114,6 +117,7 @@ def _assess(run: Run, draws: Draws, regression: Regression) -> Verdict:
             "The budget ran low before the warm-up was over, so modes may be missing. "
             + checks.MORE,
         ),
+        Diagnostic("pareto_k", min(tail, 10)),
         Diagnostic("round_trips", traffic.round_trips),
         Diagnostic("kl_divergence", float(divergence) + state.log_prior_mass[0]),
         Diagnostic("reference_share", float(weights @ regression.shares[-1] / weights.sum())),

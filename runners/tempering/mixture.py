@@ -68,7 +68,7 @@ class Mixture:
     @property
     def freedom(self) -> float:
         """Degrees of freedom. Tails as heavy in many dimensions as in few would waste draws."""
-        return 8.0 + 2 * self.dimension
+        return 6.0 + self.dimension
 
     @property
     def covariances(self) -> Array:

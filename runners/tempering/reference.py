@@ -50,7 +50,7 @@ def refine(run: Run) -> str:
     draws, regression = run.pooled()
     history = state.inefficiencies
     history.append(inefficiency(draws, regression))
-    ratios = np.exp((fresh.log_likelihood - fresh.log_reference - regression.log_z).clip(max=50))
+    ratios = importance_ratios(fresh, regression.log_z)
     # Draws that outweigh the rest by far lie where the fit has yet to spread.
     spreading = ratios.max() > _STRAY * (1 + np.median(history)) and pareto_k(ratios) > 0.5
     # Another fit pays if the draws that it would save in the final stage outnumber its own.
@@ -81,7 +81,9 @@ def _widened(mixture: Mixture) -> Mixture:
     spread = np.tensordot(weights, mixture.covariances[0], 1) + (means - mean).T * weights @ (
         means - mean
     )
-    spread[drivers, drivers] *= 6
+    spread += (
+        4 * spread[:, drivers] @ np.linalg.solve(spread[np.ix_(drivers, drivers)], spread[drivers])
+    )
     return mixture.plus(0.1, mean, spread)
 
 
@@ -93,6 +95,11 @@ def inefficiency(draws: Draws, regression: Regression) -> float:
     # Where the reference is thinner than this, the tempered rungs stand in for it.
     ratios = np.exp(log_ratios.clip(max=np.log(200)))
     return max(float(weights[held] @ ratios / weights.sum()) - 1, 0.01)
+
+
+def importance_ratios(draws: Draws, log_z: float) -> Array:
+    """Posterior density over reference density, at draws from the reference."""
+    return np.exp((draws.log_likelihood - draws.log_reference - log_z).clip(max=50))
 
 
 def draw_reference(run: Run, each: int) -> Draws:

@@ -47,6 +47,10 @@ def settle(run: Run) -> str:
     )
     pilot = temper(run, _PILOT_STEPS, thinning, adapt=True)
     state.design = _design(run, pilot, thinning)
+    # Slow walkers need longer to forget the pool that they were drawn from.
+    burn_in = 8 * (state.design.thinning - 2)
+    if burn_in > 0 and run.calls_left > 2 * state.design.block_calls(len(betas)):
+        temper(run, 1, burn_in)
     state.draws, state.blocks, state.traffic = [], [], Traffic.of(state.walkers)
     return "sample"
 
@@ -82,7 +86,7 @@ def _design(run: Run, pilot: Draws, pilot_thinning: int) -> Design:
     traces = by_replica(pilot, pilot.z, rungs - 1)
     slowest = min(bulk_effective_size(traces[..., i]) for i in range(traces.shape[2]))
     time = pilot_thinning * traces[..., 0].size / slowest
-    thinning = max(2 * state.effort, round(time / 1.5))
+    thinning = max(2 * state.effort, round(time / 1.3))
     variance = state.inefficiencies[-1]
     # Go well past the goal where that costs less than the warm-up did.
     reference = max(

@@ -9,8 +9,9 @@ import numpy as np
 from runners.arrays import Array, log_sum_exp
 from runners.evidence.draws import Draws
 from runners.evidence.laplace import peak_calls
-from runners.evidence.maximum import forgiving, holding_discrete
+from runners.evidence.maximum import holding_discrete
 from runners.evidence.optimise import NoPeak, climb, peak_covariance
+from runners.likelihood import forgiving
 from runners.target import Target, log_standard_normal
 from runners.tempering.fitting import fit_mixture
 from runners.tempering.mixture import Mixture

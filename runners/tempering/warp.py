@@ -10,8 +10,8 @@ import numpy as np
 
 from runners.arrays import Array
 
-_MOST_DRIVERS = 3
-_LEAST_GAIN = 0.05  # In nats
+_MOST_DRIVERS = 5
+_LEAST_GAIN = 0.1  # In nats
 _LEAST_SCORE = 25.0  # Five standard errors, since the draws are not quite independent.
 
 
@@ -24,8 +24,8 @@ class Warp:
     Attributes:
         drivers: (a,), their columns. With none the warp is the identity.
         moments: (K, 2, a), their means and standard deviations.
-        shifts: (K, 1 + 2a, d), the coefficients of a quadratic in each driver.
-        log_scales: (K, 1 + 2a, d), likewise of a hyperbola, which runs on straight at both ends.
+        shifts: (K, terms, d), the coefficients of a polynomial in the drivers.
+        log_scales: (K, terms, d), likewise of hyperbolas, which run on straight at both ends.
     """
 
     drivers: Array
@@ -47,26 +47,48 @@ class Warp:
         return shift + u * np.exp(log_scale)
 
     def _trend(self, points: Array) -> tuple[Array, Array]:
-        parabolas, hyperbolas = _features(points[..., self.drivers], self.moments)
+        polynomials, hyperbolas = _features(_standard(points[..., self.drivers], self.moments))
         # The cap keeps a trend that is followed too far from flinging draws out of the prior.
-        return parabolas @ self.shifts, (hyperbolas @ self.log_scales).clip(-25, 0.3)
+        return polynomials @ self.shifts, (hyperbolas @ self.log_scales).clip(-25, 0.3)
 
 
-def choose_drivers(z: Array, weights: Array) -> Array:
+def choose_drivers(z: Array, counts: Array) -> Array:
     """The coordinates, if any, on which the others' spread or curvature clearly depends."""
-    weights = weights / weights.sum()
+    weights, dimension = counts / counts.sum(), z.shape[1]
+    z = z - weights @ z
+    t = (z / np.sqrt(weights @ z**2 + 1e-28)).clip(-6, 6)
+    root = np.sqrt(weights)[:, None]
 
-    def standard(x: Array) -> Array:
-        x = x - weights @ x
-        return x / np.sqrt(weights @ x**2 + 1e-300)
+    def residuals(features: Array, values: Array) -> Array:
+        scaled = features * root
+        gram = scaled.T @ scaled + 1e-12 * np.eye(features.shape[1])
+        return values - features @ np.linalg.solve(gram, scaled.T @ (values * root))
 
-    t = standard(z)
-    spread = (t.T * weights) @ standard(np.log(np.abs(t) + 0.02))
-    curve = (standard(t * t).T * weights) @ t
-    gains = (spread**2 + curve**2 / 2) * (1 - np.eye(z.shape[1]))
-    gains = gains.sum(axis=1) - 1.5 * z.shape[1] * (weights @ weights)
-    best = np.argsort(-gains)[: min(_MOST_DRIVERS, z.shape[1] // 2)]
-    return best[gains[best] > max(_LEAST_GAIN, gains.max() / 3)]
+    def log_volume(values: Array) -> float:
+        scaled = values * root
+        return np.linalg.slogdet(scaled.T @ scaled + 1e-14 * np.eye(values.shape[1]))[1] / 2
+
+    def gain(drivers: list[int]) -> float:
+        """Roughly, the ln likelihood of a draw that a warp adds to a normal's, in nats."""
+        polynomials, hyperbolas = _features(t[:, drivers])
+        others = np.delete(t, drivers, axis=1)
+        left = residuals(polynomials, others)
+        bends = log_volume(residuals(polynomials[:, : 1 + len(drivers)], others)) - log_volume(left)
+        log_sizes = np.log(np.abs(left) + 1e-14)
+        trend = log_sizes - residuals(hyperbolas, log_sizes) - weights @ log_sizes
+        numbers = (polynomials.shape[1] + hyperbolas.shape[1]) * others.shape[1]
+        return bends + np.log1p(2 * weights @ trend**2).sum() / 2 - numbers / counts.sum()
+
+    chosen: list[int] = []
+    best = 0.0
+    candidates = list(range(dimension))
+    while len(chosen) < min(_MOST_DRIVERS, dimension - 1):
+        gains = {index: gain([*chosen, index]) for index in candidates}
+        winner, *candidates = sorted(gains, key=lambda index: -gains[index])[:12]
+        if gains[winner] < best + _LEAST_GAIN:
+            break
+        chosen, best = [*chosen, winner], gains[winner]
+    return np.array(chosen, dtype=int)
 
 
 def fit_warp(z: Array, counts: Array, drivers: Array) -> Warp:
@@ -77,16 +99,18 @@ def fit_warp(z: Array, counts: Array, drivers: Array) -> Warp:
     weights = counts / counts.sum()
     means = weights @ z[:, drivers]
     moments = np.array([[means, np.sqrt(weights @ (z[:, drivers] - means) ** 2) + 1e-14]])
-    shifts, log_scales = np.zeros((2, 1 + 2 * len(drivers), z.shape[1]))
+    polynomials, hyperbolas = _features(_standard(z[None][..., drivers], moments)[0])
+    shifts, log_scales = (np.zeros((x.shape[1], z.shape[1])) for x in (polynomials, hyperbolas))
     if len(drivers):
-        parabolas, hyperbolas = (part[0] for part in _features(z[None][..., drivers], moments))
         projection = np.linalg.pinv((hyperbolas.T * weights) @ hyperbolas) @ (
             hyperbolas.T * weights
         )
         inverse_variances = np.ones_like(z) / (weights @ (z - weights @ z) ** 2 + 1e-28)
         for iteration in range(5):
-            shifts = _regress(parabolas, z, counts[:, None] * inverse_variances, iteration > 1)
-            squares = (z - parabolas @ shifts) ** 2 + 1e-28
+            shifts = _regress(
+                polynomials, z, counts[:, None] * inverse_variances, iteration in (2, 4)
+            )
+            squares = (z - polynomials @ shifts) ** 2 + 1e-28
             if iteration < 3:  # Regressing logarithms is safe from any start; 1.27 is −E ln χ²₁.
                 log_scales = projection @ (np.log(squares) + 1.27) / 2
             else:  # Fisher scoring
@@ -121,9 +145,13 @@ def _regress(features: Array, z: Array, precisions: Array, prune: bool) -> Array
     return coefficients.T
 
 
-def _features(drivers: Array, moments: Array) -> tuple[Array, Array]:
-    t = ((drivers - moments[:, :1]) / moments[:, 1:]).clip(-6, 6)
+def _standard(drivers: Array, moments: Array) -> Array:
+    return ((drivers - moments[:, :1]) / moments[:, 1:]).clip(-6, 6)
+
+
+def _features(t: Array) -> tuple[Array, Array]:
+    """The terms of the shift and of the ln scale, at standardised drivers (..., a)."""
     line = [np.ones((*t.shape[:-1], 1)), t]
-    return np.concatenate([*line, t * t], axis=-1), np.concatenate(
-        [*line, np.sqrt(1 + t * t)], axis=-1
-    )
+    products = [t[..., i:] * t[..., i : i + 1] for i in range(t.shape[-1])]
+    polynomials = np.concatenate([*line, *products, t * t * t], axis=-1)
+    return polynomials, np.concatenate([*line, np.sqrt(1 + t * t)], axis=-1)
