@@ -20,7 +20,8 @@ def artifacts_of(spec: RunSpecification, result: Result) -> dict[str, bytes]:
         "log_z": result.log_z,
         "log_z_error": result.log_z_error,
     }
-    title = ", ".join(filter(None, (str(spec.model_name), spec.dataset.name, f"seed {spec.seed}")))
+    model = str(spec.model_name).removesuffix("/default").rstrip("/")
+    title = ", ".join(filter(None, (model, spec.dataset.name, f"seed {spec.seed}")))
     if spec.dataset.simulated:
         title += " (simulated data)"
     files = {

@@ -123,6 +123,8 @@ def explain(error: BaseException) -> str:
     reason = textwrap.shorten(redact(str(error) or text), 300).rstrip(".")
     if "code 401" in text or "401 Client Error" in text:
         return "it refuses the login. Check MLFLOW_TRACKING_USERNAME and MLFLOW_TRACKING_PASSWORD."
+    if "code 403" in text and "/restore" in text:
+        return "it was deleted there, and only its experiment's maker or admin can restore it."
     if "CERTIFICATE_VERIFY_FAILED" in text:
         return f"{reason}. Set MLFLOW_TRACKING_SERVER_CERT_PATH to the server's certificate."
     if is_server() and isinstance(error, OSError):

@@ -5,9 +5,8 @@ from __future__ import annotations
 import json
 import tempfile
 from datetime import datetime
-from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tracker.chains import files
 from tracker.chains.entries import Entry, Stored, entry_of, files_of
@@ -116,16 +115,13 @@ def _log_entry(client: MlflowClient, run_id: str, entry: Entry) -> None:
     metrics = [Metric(key, value, moment, 0) for key, value in entry.metrics.items()]
     params = [Param(key, value) for key, value in entry.params.items() if key not in logged]
     tags = [RunTag(key, value) for key, value in entry.tags.items() if value]
-    for batch in zip_longest(*map(_batches, (metrics, params, tags)), fillvalue=()):
-        client.log_batch(run_id, *batch, synchronous=True)
+    for start in range(0, max(len(metrics), len(params), len(tags)), _BATCH):
+        batch = slice(start, start + _BATCH)
+        client.log_batch(run_id, metrics[batch], params[batch], tags[batch], synchronous=True)
     if entry.dataset:
         name, identity = entry.dataset
         dataset = Dataset(name[:500], identity[:16], "local", json.dumps({"uri": files.DATA}))
         client.log_inputs(run_id, [DatasetInput(dataset)])
-
-
-def _batches(items: Any) -> list[Any]:
-    return [items[start : start + _BATCH] for start in range(0, len(items), _BATCH)]
 
 
 def _milliseconds(moment: datetime) -> int:

@@ -78,7 +78,7 @@ class Merge:
             configuration = self.configurations[row["configuration_id"]]
             values = _values(row, configuration_id=configuration)
             same = (runs.c.configuration_id == configuration) & (runs.c.key == row["key"])
-            look = sa.select(runs.c["id", "status"]).where(same | (runs.c.uid == row["uid"]))
+            look = sa.select(runs.c.id, runs.c.status).where(same | (runs.c.uid == row["uid"]))
             stored = execute(look.with_for_update()).first()
             ids[row["id"]] = stored.id if stored else self.insert(runs, values)
             if stored and stored.status == "finished":

@@ -53,7 +53,7 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=family)
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "Unknown host"
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "Unknown host"
         raise TrackerError(
             f"Cannot listen on {host}, port {port}: {cause}. Choose another, or --port 0 for any."
         ) from None

@@ -23,7 +23,6 @@ def show_ui(
     """
     names = [study] if study else [stored.name for stored in list_studies(workspace.store)]
     if connection.is_server():
-        deliver(workspace)
         address = urlsplit(connection.named_address())
         without_login = address._replace(netloc=address.netloc.rpartition("@")[2])
         announce(without_login.geturl().rstrip("/") + _runs_page(workspace, names))

@@ -16,14 +16,14 @@ import pytest
 from tests.servers import Postgres, free_port
 
 PAGE = Path(__file__).parents[3] / "docs" / "teams.md"
-DATABASE, ADMIN, MLFLOW = "ada's-database-pw", "the-admin-password", "ada-mlflow-password"
+DATABASE, ADMIN, MLFLOW = "it's-a-database-pw", "the-admin-password", "an-mlflow-password"
 
 WAIT = "until [ -s settings.txt ]; do kill -0 $(cat serve.pid); sleep 0.2; done"
 SIGN_UP = f"""{shlex.quote(sys.executable)} -c "
 import requests
 requests.post(
     'https://$SERVER:$PORT/api/2.0/mlflow/users/create', verify='cert.pem',
-    auth=('admin', '{ADMIN}'), json=dict(username='ada', password='{MLFLOW}'),
+    auth=('admin', '{ADMIN}'), json=dict(username='grace', password='{MLFLOW}'),
 ).raise_for_status()"
 """
 
