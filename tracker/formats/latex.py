@@ -49,7 +49,7 @@ def escape(text: str) -> str:
 def table(content: Table, title: str, notes: Sequence[str]) -> str:
     alignment = "".join("r" if numeric else "l" for numeric in content.numeric)
     lines = (
-        f"\\begin{{tabular}}{{{alignment}}}",
+        f"\\noindent\\begin{{tabular}}{{{alignment}}}",
         r"\hline",
         _row(content.headings),
         r"\hline",

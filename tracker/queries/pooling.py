@@ -62,7 +62,9 @@ def pool(history: Sequence[RunRecord], settings: Mapping[str, Any]) -> Pooled:
             f"{p_value:.1g}); raise `particles` under [sampler], or retract a run known to be wrong"
         )
         return Pooled(tuple(used), combine(evidence.value, [(inflation, evidence)]), reason)
-    remark = f"leaves out untrusted run {_ids(doubtful)}" if doubtful else ""
+    failed = [run for run in history if run.status == "failed" and run.settings == settings]
+    left_out = _ids(doubtful + failed)
+    remark = f"leaves out untrusted or failed runs ({left_out})" if left_out else ""
     return Pooled(tuple(used), evidence, remark=remark)
 
 

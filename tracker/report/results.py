@@ -65,7 +65,7 @@ def _rivals(view: StudyView, baseline: str | None) -> Iterator[tuple[str, str]]:
 def analyses(view: StudyView, kind: str) -> Iterator[Part]:
     for record in current_analyses(view, kind):
         result, figure = record.result, catalogue.analysis_figure(record)
-        frame = pd.DataFrame(result["table"])
+        frame = pd.DataFrame(result["table"], columns=result.get("columns"))
         frame.attrs["headings"] = result.get("headings", {})
         yield part(result["title"], figure=figure, frame=frame, notes=result["notes"])
 

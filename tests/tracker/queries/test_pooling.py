@@ -89,6 +89,11 @@ def test_an_untrusted_run_is_left_out_if_it_agrees_and_objects_if_not():
     assert "disagree" in pool([run(-10, 0.02, 1), run(-8, 0.1, 2, trusted=False)], USUAL).reason
 
 
+def test_a_seed_that_failed_is_mentioned():
+    failed = run(None, None, 2, status="failed")
+    assert f"failed runs ({failed.id})" in pool([run(-10.0, 0.02), failed], USUAL).remark
+
+
 def test_a_starved_run_does_not_spoil_its_successor():
     starved = run(-3.0, 0.1, trusted=False, max_calls=1000, precision=0.001)
     assert "failed its diagnostics" in pool([starved], starved.settings).reason
