@@ -24,7 +24,7 @@ class Problem:
     Attributes:
         build: (data, hypothesis, error model, hyperparameters) → `Model`. It raises `ModelError`
             for a name that it does not know.
-        version: stands for the code in a run's identity, in place of a hash of its source.
+        version: stands for a built-in problem's code in a run's identity. A user's is hashed.
         hypotheses: the valid names, where they can be listed.
         error_models: likewise.
         load: a user's file and the other keys of its `[dataset]` table → the data table.

@@ -31,7 +31,9 @@ class Dataset:
         # What the reader noted, such as the file's path, is not stored or shared.
         table.attrs = {k: v for k, v in table.attrs.items() if k not in ("file", "marks")}
         simulated, credit = table.attrs.get("simulated", False), table.attrs.get("credit", "")
-        return cls(name, identity(table), table, bool(simulated), credit)
+        # Stored runs never change, so a corrected label must make another dataset.
+        key = digest(identity(table), "simulated") if simulated else identity(table)
+        return cls(name, key, table, bool(simulated), credit)
 
 
 def used_columns(table: pd.DataFrame) -> list[str]:

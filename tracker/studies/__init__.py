@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from tracker.studies.planning import Plan, plan
     from tracker.studies.source import ProblemSource, find_source
     from tracker.studies.specification import RunSpecification, specify
-    from tracker.studies.study import Study, is_study, load_study
+    from tracker.studies.study import Study, load_study
 
 __all__ = [
     "ModelName",
@@ -22,7 +22,6 @@ __all__ = [
     "build_model",
     "builtin_names",
     "find_source",
-    "is_study",
     "load_study",
     "parse_model",
     "plan",
@@ -37,6 +36,6 @@ __getattr__ = lazy_exports(
         **dict.fromkeys(["Plan", "plan"], ".planning"),
         **dict.fromkeys(["ProblemSource", "find_source"], ".source"),
         **dict.fromkeys(["RunSpecification", "specify"], ".specification"),
-        **dict.fromkeys(["Study", "is_study", "load_study"], ".study"),
+        **dict.fromkeys(["Study", "load_study"], ".study"),
     },
 )

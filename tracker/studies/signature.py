@@ -17,6 +17,7 @@ def signature(study: Study) -> str:
         [
             entry.label,
             entry.name,
+            entry.simulated,
             _content(entry.path),
             {k: _content(v) for k, v in entry.options.items()},
         ]

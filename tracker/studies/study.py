@@ -104,12 +104,6 @@ DATASET_KEYS = tuple(_Dataset.model_fields)
 """The keys of `[dataset]` that are not passed on to the problem."""
 
 
-def is_study(name_or_path: str | Path) -> bool:
-    """Whether this stands for a study file, and not merely for a stored study's name."""
-    path = Path(name_or_path)
-    return str(name_or_path) in builtin_names() or path.suffix.lower() == ".toml"
-
-
 def load_study(name_or_path: str | Path) -> Study:
     """The study in a file, or the built-in study of that name."""
     path = _find(name_or_path)

@@ -33,6 +33,7 @@ def test_an_edit_that_means_nothing_keeps_the_runs(project, file, old, new):
     [
         ("models.py", "norm(0, 2)", "norm(0, 2.001)"),
         ("data.csv", "1.5", "1.5000001"),
+        ("study.toml", "[dataset]", "[dataset]\nsimulated = true"),
         ("study.toml", "[dataset]", "seeds = [2]\n[dataset]"),
         ("study.toml", "[dataset]", 'error_models = ["other"]\n[dataset]'),
         ("study.toml", "[dataset]", "[sampler]\nprecision = 0.01\n[dataset]"),

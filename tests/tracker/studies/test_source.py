@@ -9,6 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 import pytest
 
 from runners import ModelError
+from tests.servers import dask_cluster
 from tracker.errors import TrackerError
 from tracker.studies import find_source
 
@@ -127,6 +128,21 @@ def test_a_spawned_worker_needs_none_of_the_files(project):
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         found = pool.submit(eval, code, {"spec": specification}).result()
     assert found == (True, 6, specification.key)
+
+
+@pytest.mark.slow
+def test_one_dask_worker_keeps_two_studies_helpers_apart(project, other_project, tmp_path_factory):
+    specifications = []
+    for each, width in ((project, 3), (other_project, 5)):
+        each.write("helpers.py", f"WIDTH = {width}")
+        each.edit("models.py", "    x, y", "    from helpers import WIDTH\n    x, y")
+        specifications += each.edit("models.py", "(0, 2)", "(0, WIDTH)").plan().specifications[:1]
+        shutil.rmtree(each.folder)
+    with dask_cluster(tmp_path_factory.mktemp("workers")) as client:
+        worker = next(iter(client.nthreads()))
+        code = "[spec.build().priors['offset'].std() for spec in specs * 2]"
+        found = client.submit(eval, code, {"specs": specifications}, workers=[worker]).result()
+    assert found == [3, 5, 3, 5]
 
 
 @pytest.mark.parametrize(
