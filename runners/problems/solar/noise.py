@@ -56,7 +56,10 @@ class Autoregressive:
     def __init__(self, time: Array) -> None:
         spacing = np.diff(time)
         if not len(spacing) or not (spacing > 0).all():
-            raise ModelError("ar1 needs two or more rows, in order of time and each at its own.")
+            raise ModelError(
+                "ar1 needs two or more rows in order of time, with no time repeated. In a "
+                "forecast, give the future rows later times than the present ones."
+            )
         # The first row has nothing before it. An even series has just one other lag.
         lags = np.r_[np.inf, (spacing / np.median(spacing)).round(6)]
         self._lags, self._lag_of_row, self._counts = np.unique(

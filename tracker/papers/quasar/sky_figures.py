@@ -138,11 +138,12 @@ def _strength_density(m: Array, strength: Array) -> tuple[Array, Array, Array]:
 
 
 def _direction_density(directions: Array) -> Array:
-    """A kernel estimate on the sphere, with Scott's bandwidth but no finer than the grid."""
-    spread = 1 - np.linalg.norm(directions.mean(axis=0))
-    variance = max(spread * len(directions) ** (-1 / 3), np.radians(2) ** 2)
+    """A kernel estimate on the sphere: Scott's bandwidth, widened for draws far from the mean."""
+    mean = directions.mean(axis=0)
+    spread = 1 - directions @ mean / np.linalg.norm(mean)
+    variance = np.maximum(spread * len(directions) ** (-1 / 3), np.radians(2) ** 2)
     rows = unit_vectors(_RA, _DEC)
-    return np.array([np.exp((row @ directions.T - 1) / variance).sum(axis=1) for row in rows])
+    return np.array([np.exp((row @ directions.T - 1) / variance) @ (1 / variance) for row in rows])
 
 
 def _contours(

@@ -11,6 +11,7 @@ PROBLEM = Problem(
     error_models=ERROR_MODELS,
     load=deferred("solar.series:load"),
     datasets={"penticton": deferred("solar.series:penticton")},
+    designs={"next-cycle": deferred("solar.designs:next_cycle")},
     diagnostics={
         "fits": deferred("solar.fits:best_fits", "Best fits, with their posterior errors."),
         "history": deferred("solar.history:table", "Flux predicted from past sunspot numbers."),

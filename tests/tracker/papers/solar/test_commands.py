@@ -2,6 +2,7 @@
 
 import pytest
 
+from tracker.analysis.posterior import load_posterior
 from tracker.errors import TrackerError
 from tracker.execution import run_study
 from tracker.papers.solar import PROBLEM
@@ -76,6 +77,13 @@ def test_a_users_series_is_predicted_and_extrapolation_marked(view, tmp_path):
     assert predicted["extrapolated"].tolist() == [True, False, True]
     assert predicted["flux_median"][0] == pytest.approx(64.6, abs=1)  # With no spots, F is B.
     assert "law alone" in predicted.attrs["notes"][0]
+
+
+def test_the_next_cycle_follows_the_data(view):
+    posterior = load_posterior(view, view.cell("F2/scatter"))
+    future = PROBLEM.designs["next-cycle"](posterior)
+    assert future["time"].tolist() == [year + 0.5 for year in range(2010, 2021)]
+    assert future["sunspots"].tolist() == posterior.data["sunspots"].tolist()[-11:]
 
 
 def test_an_r_law_predicts_no_flux(view):
