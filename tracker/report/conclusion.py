@@ -13,12 +13,14 @@ from tracker.queries.wording import sentences
 from tracker.report.parts import Part
 
 
-def conclusion(view: StudyView, table: pd.DataFrame, scale: Scale) -> list[Part]:
+def conclusion(
+    view: StudyView, table: pd.DataFrame, scale: Scale, baseline: str | None
+) -> list[Part]:
     groups = comparable_groups(cell for cell in view.cells if cell.runs)
     parts = [
         Part(
             group_title(table, number) if len(groups) > 1 else "",
-            notes=_of_group(group, view.names("hypothesis"), scale),
+            notes=_of_group(group, view.names("hypothesis"), scale, baseline),
         )
         for number, group in enumerate(groups, start=1)
     ]
@@ -28,11 +30,17 @@ def conclusion(view: StudyView, table: pd.DataFrame, scale: Scale) -> list[Part]
     return parts
 
 
-def _of_group(group: list[Cell], hypotheses: list[str], scale: Scale) -> list[str]:
+def _of_group(
+    group: list[Cell], hypotheses: list[str], scale: Scale, baseline: str | None
+) -> list[str]:
     trusted = [cell for cell in group if cell.trusted]
     if len(trusted) < 2:
         return ["Fewer than two models here are trusted, so there is nothing to compare."]
     paragraphs = [_contest("The model with the highest evidence is", trusted, scale)]
+    best = _best(trusted)
+    plain = [cell for cell in trusted if cell.hypothesis == (baseline or group[0].hypothesis)]
+    if plain and _best(plain) not in (best, _rival(best, trusted)):
+        paragraphs.append(" ".join(sentences(judge(best, _best(plain), scale))))
     winners: dict[str, list[str]] = {}
     for error_model in dict.fromkeys(cell.error_model for cell in trusted):
         cells = [cell for cell in trusted if cell.error_model == error_model]
@@ -48,15 +56,19 @@ def _of_group(group: list[Cell], hypotheses: list[str], scale: Scale) -> list[st
 
 
 def _contest(opening: str, cells: list[Cell], scale: Scale) -> str:
-    """The best cell against the best of any other hypothesis."""
     best = _best(cells)
-    others = [cell for cell in cells if cell is not best]
-    rival = _best([cell for cell in others if cell.hypothesis != best.hypothesis] or others)
+    rival = _rival(best, cells)
     row = judge(best, rival, scale)
     runner_up = "its nearest rival" + " of another hypothesis" * (
         rival.hypothesis != best.hypothesis
     )
     return " ".join((f"{opening} {best.label}, and {runner_up} is {rival.label}.", *sentences(row)))
+
+
+def _rival(best: Cell, cells: list[Cell]) -> Cell:
+    """The best of any other hypothesis, or else the runner-up."""
+    others = [cell for cell in cells if cell is not best]
+    return _best([cell for cell in others if cell.hypothesis != best.hypothesis] or others)
 
 
 def _best(cells: list[Cell]) -> Cell:

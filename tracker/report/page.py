@@ -62,7 +62,7 @@ def _sections(view: StudyView, scale: str, baseline: str | None) -> list[Section
     ]
     best = max(candidates, key=lambda cell: cell.log_z, default=None)
     contents: dict[str, Iterable[Part]] = {
-        "Conclusion": conclusion(view, table, find_scale(scale)),
+        "Conclusion": conclusion(view, table, find_scale(scale), baseline),
         "Evidence table": results.evidence(view, table),
         "Verdicts": results.verdicts(view, scale, baseline),
         "Prior sensitivity sweeps": results.analyses(view, "sweep"),
