@@ -17,7 +17,7 @@ LEAST_EFFECTIVE_SIZE = 200
 MOST_OBSERVATIONS = 20_000
 SETS_A_BOUND = "it bounds the parameters, so no draw lies beyond it"
 
-_ELEMENTS = 40_000_000  # draws × observations held at once
+_ELEMENTS = 20_000_000  # draws × observations held at once
 _PAIRS = 64
 
 
@@ -99,4 +99,4 @@ def _bounding(pool: Pool, model: Model, observations: int, rng: np.random.Genera
     walls = (height(low) > height(0 * low) - 100) & supported(model, beyond)
     if not walls.any():
         return np.zeros(observations, dtype=bool)
-    return np.isinf(pointwise_log_likelihood(model, select(beyond, walls))).any(axis=0)
+    return np.isinf(pointwise_log_likelihood(model, select(beyond, walls))).sum(axis=0) > 0

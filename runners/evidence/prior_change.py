@@ -85,7 +85,7 @@ class PriorChange:
     def _sort(self, name: str) -> tuple[Array, Array, float]:
         values = self._pool.parameters[name]
         order = np.argsort(values)
-        return values[order], order, values @ normalised(self._pool.log_weight)
+        return values[order], order, float(values @ normalised(self._pool.log_weight))
 
     def _log_ratio(self, new: Model, moved: list[str]) -> tuple[Array, float]:
         parameters = self._pool.parameters

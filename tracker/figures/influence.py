@@ -23,12 +23,12 @@ def figure(view: StudyView, a: str, b: str, dataset: str | None = None) -> Figur
     if len(doubtful := table["number"][~table["reliable"]]):
         foot, along = np.full(len(doubtful), 0.03), axes.get_xaxis_transform()
         axes.plot(doubtful, foot, "x", color="black", transform=along, label="unreliable")
-    for row in sound.head(MOST_LABELS).itertuples():
+    for rank, row in enumerate(sound.head(MOST_LABELS).sort_values("change").itertuples()):
         side = -1 if row.number > len(table) / 2 else 1
         axes.annotate(
             row.observation,
             (row.number, row.change),
-            xytext=(5 * side, 0),
+            xytext=(5 * side, 4 if rank % 2 else -4),
             textcoords="offset points",
             ha="left" if side > 0 else "right",
             va="center",

@@ -114,3 +114,23 @@ def test_figures_show_every_observation_and_statistic(slopes):
     checks = predictive.figure(slopes, {"models": ["line"]})
     assert "deviance" in [label.get_text() for label in checks.axes[0].get_yticklabels()]
     assert to_bytes(checks, "svg").startswith(b"<?xml")
+
+
+def test_a_null_with_no_parameter_works_in_every_analysis(cli, variant):
+    bare = MODELS.replace('p["offset"]', 'p.get("offset", 0)').replace(
+        "    def curve", '    priors = {} if hypothesis == "flat" else priors\n\n    def curve'
+    )
+    variant(models=bare.replace("pointwise(p).sum(axis=1)", "pointwise(p).sum(axis=-1)"))
+
+    def exact(data, **prior):
+        return exact_log_z("line", data, **prior) - stats.norm.logpdf(data["y"], 0, 0.5).sum()
+
+    def result(command, *arguments):
+        return cli(command, "study.toml", "line", "flat", *arguments, "--format", "json").json
+
+    (point,) = result("sweep", "--vary", "slope_scale=2")
+    assert abs(point["log_bayes_factor"] - exact(DATA, slope_scale=2)) < 4 * point["error"]
+    row = result("diagnose", "-n", 100)["observations"][0]
+    rest = DATA.drop(row["number"] - 1)
+    assert abs(row["log_bayes_factor"] - exact(rest)) < 4 * row["log_bayes_factor_error"]
+    assert result("forecast", "-n", 20)[0]["reliable"]

@@ -63,6 +63,22 @@ def test_an_update_is_the_difference_of_two_evidences(slopes, model):
     assert abs(found.shift - exact) < 4 * found.shift_error < 0.3
 
 
+def test_updates_that_are_marked_reliable_are_right_however_far_the_new_data_lie(slopes):
+    rng = np.random.default_rng(0)
+    x = np.linspace(-2, 2, 30)
+    new = [
+        pd.DataFrame({"x": x, "y": rng.normal(offset + slope * x, 0.5), "site": "north"})
+        for offset, slope in rng.normal([0.2, 0.5], 1.5, (60, 2))
+    ]
+    updater = Updater(load_posterior(slopes, slopes.cell("line")), rng).for_design(new[0])
+    found = pd.DataFrame(vars(updater(each)) for each in new)
+    exact = [exact_log_z("line", joined(DATA, each)) - exact_log_z("line") for each in new]
+    miss, reliable = abs(found["shift"] - exact), found["reason"] == ""
+    assert 10 < reliable.sum() < 60
+    assert (miss < 4 * found["shift_error"])[reliable].all()
+    assert miss[~reliable].max() > 1
+
+
 def test_a_model_that_depends_on_the_whole_table_is_rebuilt_on_it(variant):
     new = pd.DataFrame({"x": [2.0, 3], "y": [1.2, 1.4], "site": "east"})
     both = joined(DATA, new)

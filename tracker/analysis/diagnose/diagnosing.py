@@ -67,11 +67,9 @@ def diagnose(
     if not only or set(only) - set(own):
         posteriors = [load_posterior(view, cell) for cell in _choose_cells(view, named, dataset)]
         influence = Influence(posteriors, max_runs)
-        predictive = partial(_predictive, posteriors, simulations, seed)
-        generic = zip(
-            GENERIC, (influence.by_observation, influence.by_group, predictive), strict=True
-        )
-        makers |= {name: maker for name, maker in generic if name not in own}
+        makers.setdefault("observations", influence.by_observation)
+        makers.setdefault("groups", influence.by_group)
+        makers.setdefault("predictive", partial(_predictive, posteriors, simulations, seed))
 
     tables = _make({name: makers[name] for name in only or makers}, strict=bool(only))
     for name in (options or {}).keys() - recording.used.keys():

@@ -107,7 +107,8 @@ class Influence:
 
     def _rerun_worst(self, subsets: Sequence[Array], results: list[list[Reweighted]]) -> set[int]:
         """Replaces unreliable results by runs, those with the fewest effective draws first."""
-        budget, rerun = self._max_runs, set()
+        budget = self._max_runs
+        rerun: set[int] = set()
         for row in np.argsort([min(part.ess for part in parts) for parts in results]).tolist():
             failing = [side for side, part in enumerate(results[row]) if not part.reliable]
             if failing and len(failing) <= budget:

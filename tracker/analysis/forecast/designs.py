@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from pandas import DataFrame
@@ -15,7 +16,7 @@ from tracker.errors import TrackerError, unknown
 from tracker.problem import Options
 from tracker.studies.recording import Recording
 
-Design = str | Path | DataFrame
+Design: TypeAlias = str | Path | DataFrame
 REPEAT = "repeat"
 
 

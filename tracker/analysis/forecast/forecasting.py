@@ -11,12 +11,13 @@ from runners.evidence.reweighting import Reweighted
 from tracker import limits
 from tracker.analysis.forecast.designs import Design, read_designs
 from tracker.analysis.forecast.drawing import draw
-from tracker.analysis.forecast.summary import HEADINGS, explain, histogram, summarise
+from tracker.analysis.forecast.summary import HEADINGS, HIDDEN, explain, histogram, summarise
 from tracker.analysis.forecast.surveys import surveys
 from tracker.analysis.forecast.updating import Update, Updater
 from tracker.analysis.posterior import Posterior, load_posterior
 from tracker.analysis.recording import annotated_table, record_analysis
 from tracker.analysis.simulation import simulated_columns
+from tracker.datasets.dataset import identity
 from tracker.errors import TrackerError
 from tracker.execution.progress import Progress
 from tracker.formats.data import plain
@@ -66,7 +67,8 @@ def forecast(
     tables = read_designs(truth, designs, simulated, options or {})
     updaters = [Updater(posterior, rng) for posterior in posteriors]
 
-    rows, histograms = [], []
+    rows: list[dict[str, Any]] = []
+    histograms = []
     with Progress(simulations * len(tables), progress) as shown:
         for name, design in tables.items():
             shown.say(f"{name}: {simulations:,} simulated surveys of {len(design):,} rows")
@@ -94,9 +96,11 @@ def forecast(
         "a": first.label,
         "threshold": threshold,
         "histograms": histograms,
+        "columns": [name for name in table if name not in HIDDEN],
         "headings": HEADINGS,
     }
-    request = {"a": first.label, "b": labels, "dataset": first.dataset, "designs": tables}
+    identities = {name: identity(design) for name, design in tables.items()}
+    request = {"a": first.label, "b": labels, "dataset": first.dataset, "designs": identities}
     record = record_analysis(
         view,
         "forecast",

@@ -14,6 +14,8 @@ HEADINGS = {
     "current": "ln B now",
     **{name: f"{share:.0%}" for name, share in QUANTILES.items() if name != "median"},
 }
+# The notes tell people what the other columns do.
+HIDDEN = ("q25", "q75", "unsupported", "reliable", "reason")
 # With more unsupported surveys than this, they alone could set the outer quantiles.
 MOST_UNSUPPORTED = 0.05
 

@@ -8,7 +8,8 @@ from typing import Any
 
 from pandas import DataFrame
 
-from tracker.analysis.sweep.ranges import is_number, show
+from tracker.analysis.sweep.ranges import is_number
+from tracker.formats.readable import cell
 from tracker.queries.scales import Scale
 
 Row = dict[str, Any]
@@ -72,7 +73,7 @@ def _grid_flips(flips: Sequence[Row]) -> list[str]:
     (other,) = along[0]["at"]
     lines = len({change["at"][other] for change in along})
     return [
-        f"The favoured model changes between {name} = {' and '.join(map(show, ends))}, at {lines} "
+        f"The favoured model changes between {name} = {' and '.join(map(cell, ends))}, at {lines} "
         f"of the values of {other}."
     ]
 
@@ -102,7 +103,7 @@ def _change(name: str, low: Row, high: Row, scale: Scale) -> Row:
 
 
 def _between(change: Row) -> str:
-    low, high = map(show, change["between"])
+    low, high = map(cell, change["between"])
     return f"{change['name']} = {low} and {high}"
 
 

@@ -27,16 +27,19 @@ def draw(result: Mapping[str, Any]) -> Figure:
     varied = [name for name, values in axes_values.items() if len(values) > 1] or [*axes_values][:1]
     figure = new_figure(7, 5.4 if len(varied) > 1 else 4.4)
     axes = figure.subplots()
-    places, stored = [], []
+    places, stored, runs = [], [], []
     for name, axis in zip(varied, (axes.xaxis, axes.yaxis), strict=False):
         place = _lay_out(axes, axis, name, axes_values[name])
         places.append(np.array([place[value] for value in table[name]], dtype=float))
+        runs.append([place[point[name]] for point in result["run_at"]])
         own = result["stored_prior"].get(name)
         if is_number(own) and all(map(is_number, place)) and min(place) <= own <= max(place):
             stored.append(own)
     scale = find_scale(result["scale"])
     if len(varied) > 1:
         _contours(axes, table, places[0], places[1], scale, result["models"])
+        if result["run_at"]:
+            axes.plot(*runs, "s", ms=5, color="black", label=FRESH)
         if len(stored) == 2:
             axes.plot(*stored, "*", ms=13, color=COLOURS[7], mec="black", label="the study's prior")
     else:
@@ -58,8 +61,8 @@ def _lay_out(axes: Axes, axis: Axis, name: str, values: Sequence[Any]) -> dict[A
     ordered = np.sort(values)
     if len(values) > 2 and ordered[0] > 0 and _uneven(np.log(ordered)) < _uneven(ordered):
         axes.set(**{"xscale" if axis is axes.xaxis else "yscale": "log"})
-        if 5 <= ordered[-1] / ordered[0] <= 300:
-            axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        if (span := ordered[-1] / ordered[0]) <= 300:
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5) if span > 10 else range(1, 10)))
             axis.set_major_formatter(FormatStrFormatter("%g"))
             axis.set_minor_formatter(NullFormatter())
     return {value: value for value in values}
@@ -118,12 +121,8 @@ def _contours(
         widths = [0.8 if level else 2 for level in levels]
         lines = axes.contour(xs, ys, values, levels, colors="black", linewidths=widths)
         axes.clabel(lines, fmt="%.3g", fontsize=8)
-    for chosen, marker, colour, label in (
-        (~table["reliable"], "x", GREY, "unreliable"),
-        (table["method"] == FRESH, "s", "black", FRESH),
-    ):
-        if chosen.any():
-            axes.plot(x[chosen], y[chosen], marker, ms=4, color=colour, label=label)
+    if (missing := ~table["reliable"]).any():
+        axes.plot(x[missing], y[missing], "x", ms=4, color=GREY, label="unreliable")
 
 
 def _edges(centres: Array, scale: str) -> Array:

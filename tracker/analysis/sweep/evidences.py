@@ -22,8 +22,8 @@ from tracker.studies import build_model
 logger = logging.getLogger(__name__)
 
 NEAREST_RUNS = 4
-# A run that keeps this many effective draws is not worth bettering.
-AMPLE_ESS = 5000
+# An estimate with no more error than this is not worth another run's chain.
+AMPLE_ERROR = 0.025
 
 
 @dataclass
@@ -41,6 +41,10 @@ class Target:
     def exact(self) -> bool:
         """Whether `run` was made at this very prior."""
         return self.estimate.reliable and self.estimate.shift == 0
+
+    @property
+    def ample(self) -> bool:
+        return self.exact or (self.estimate.reliable and self.estimate.error <= AMPLE_ERROR)
 
 
 class Evidences:
@@ -86,17 +90,19 @@ class Evidences:
     def add(self, run: RunRecord) -> None:
         """Lets a new run serve every target that it serves better."""
         for target in self.targets:
-            if not target.exact and (target.was_run or not _ample(target)):
+            if not target.ample or (target.was_run and not target.exact):
                 self._try(run, target, self.build(target.point)[0])
 
     def _estimate(self, point: Point) -> Target:
         model, used = self.build(point)
-        own = self._runs[0]
-        target = Target(point, used, Observed.of(model), self._reweight(own, model), own)
-        nearest = sorted(self._runs[1:], key=lambda run: _distance(run.hyperparameters, used))
-        for run in nearest[:NEAREST_RUNS]:
-            if not target.exact and (not _ample(target) or run.hyperparameters == used):
-                self._try(run, target, model)
+        own = self.posterior.run
+        target = Target(point, used, Observed.of(model), Reweighted.refused("not tried"), own)
+        nearest = sorted(self._runs, key=lambda run: _distance(run.hyperparameters, used))
+        tried = nearest[:NEAREST_RUNS]
+        for run in tried if own in tried else [*tried, own]:
+            self._try(run, target, model)
+            if target.ample:
+                break
         return target
 
     def _try(self, run: RunRecord, target: Target, model: Model) -> None:
@@ -109,7 +115,7 @@ class Evidences:
                 return
             self._changes[run.id] = PriorChange(posterior.chain.pool, posterior.model)
         estimate = self._reweight(run, model)
-        if _merit(estimate) > _merit(target.estimate):
+        if _merit(estimate) >= _merit(target.estimate):
             target.estimate, target.run = estimate, run
 
     def _reweight(self, run: RunRecord, model: Model) -> Reweighted:
@@ -117,7 +123,7 @@ class Evidences:
         if estimate.shift != 0:
             return estimate
         # The run's own prior: give the table's value, which may pool several seeds.
-        stored = self.cell if run is self._runs[0] else self._cells.get(run.id, run)
+        stored = self.cell if run is self.posterior.run else self._cells.get(run.id, run)
         assert stored.log_z is not None and stored.log_z_error is not None
         return replace(estimate, log_z=stored.log_z, error=stored.log_z_error, reason="")
 
@@ -142,13 +148,9 @@ class Evidences:
         return [run for run in best.values() if run.configuration_id != own.configuration_id]
 
 
-def _ample(target: Target) -> bool:
-    return target.estimate.reliable and target.estimate.ess >= AMPLE_ESS
-
-
 def _merit(estimate: Reweighted) -> tuple[bool, bool, float]:
-    """Not the stated error: picking the least of noisy errors would bias it low."""
-    return estimate.reliable, estimate.shift == 0, estimate.ess
+    quality = -estimate.error if estimate.reliable else estimate.ess
+    return estimate.reliable, estimate.shift == 0, quality
 
 
 def _distance(first: Mapping[str, Any], second: Mapping[str, Any]) -> float:

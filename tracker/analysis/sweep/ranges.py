@@ -49,11 +49,7 @@ def is_number(value: object) -> bool:
 
 
 def describe(point: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name}={show(value)}" for name, value in point.items())
-
-
-def show(value: Any) -> str:
-    return f"{value:.6g}" if is_number(value) else str(value)
+    return ", ".join(f"{k}={v:.6g}" if is_number(v) else f"{k}={v}" for k, v in point.items())
 
 
 def _axis(name: str, given: str | Iterable[Any]) -> list[Value]:

@@ -11,7 +11,7 @@ from tracker.analysis.sweep.drawing import draw
 from tracker.analysis.sweep.evidences import Evidences
 from tracker.analysis.sweep.fresh import FreshRuns
 from tracker.analysis.sweep.ranges import Point, Value, describe, grid, read_axes
-from tracker.analysis.sweep.table import COLUMNS, describe_support, sweep_table
+from tracker.analysis.sweep.table import COLUMNS, describe_support, layout, sweep_table
 from tracker.errors import TrackerError, unknown
 from tracker.formats.data import plain
 from tracker.limits import STUDY_RUNS
@@ -69,10 +69,12 @@ def sweep(
             *describe_support(table, fresh.made, max_runs),
             *filter(None, [stored["caveat"]]),
         ],
+        **layout(table, axes),
         "models": [first, second],
         "axes": list(axes.items()),
         "scale": chosen.name,
         "stored_prior": {} if fixed else _stored_prior(sides, axes),
+        "run_at": [target.point for side in sides for target in side.targets if target.was_run],
         "changes": changes,
         "failed": [run.id for run in fresh.made if run.status == "failed"],
     }

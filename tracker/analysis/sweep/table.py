@@ -30,6 +30,15 @@ def sweep_table(
     return DataFrame(rows, columns=[*points[0], *COLUMNS])
 
 
+def layout(table: DataFrame, varied: Collection[str]) -> dict[str, Any]:
+    """The `columns` that people see, and their `headings`."""
+    shown = ["log_bayes_factor", "error", "ess", "reliable", "favours", "label", "method"]
+    return {
+        "columns": [*varied, *shown, *([] if table["reliable"].all() else ["reason"])],
+        "headings": {name: name for name in varied} | {"label": "verdict"},
+    }
+
+
 def describe_support(table: DataFrame, made: Sequence[RunRecord], most: int) -> list[str]:
     notes = []
     if made:
@@ -58,7 +67,7 @@ def _row(
     if difference := a.observed.difference(b.observed):
         reasons = [f"not comparable: {difference}"]
     row = {
-        "ess": min(a.estimate.ess, b.estimate.ess),
+        "ess": np.round(min(a.estimate.ess, b.estimate.ess)),
         "pareto_k": np.fmax(a.estimate.pareto_k, b.estimate.pareto_k),
         "reliable": not reasons,
         "reason": "; ".join(reasons),

@@ -72,8 +72,7 @@ def forecast(
         progress=True,
     )
     found = table.attrs
-    if format not in (Format.json, Format.csv):  # The notes say what these columns do.
-        table = table.drop(columns=["unsupported", "reliable", "reason", "q25", "q75"])
-        table = table.round(dict.fromkeys(["current", "q05", "median", "q95"], 2))
+    if format not in (Format.json, Format.csv):
+        table = table[found["columns"]].round(dict.fromkeys(["current", "q05", "median", "q95"], 2))
     show(table, format, title=found["title"], notes=found["notes"])
     warn(f"Stored as analysis {found['id']}. `tracker plot {study} forecast` draws it.")

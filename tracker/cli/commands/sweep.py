@@ -20,8 +20,6 @@ from tracker.cli.output import show, warn
 
 app = typer.Typer()
 
-_FOR_PEOPLE = ["log_bayes_factor", "error", "ess", "reliable", "favours", "label", "method"]
-
 
 @app.command(
     epilog=examples(
@@ -84,9 +82,7 @@ def sweep(
     )
     found = table.attrs
     if format not in (Format.json, Format.csv):
-        reason = [] if table["reliable"].all() else ["reason"]
-        table = table[[*axes, *_FOR_PEOPLE, *reason]].round({"ess": 0})
-        table.attrs = {"headings": {name: name for name in axes} | {"label": "verdict"}}
+        table = table[found["columns"]]
     show(table, format, title=found["title"], notes=found["notes"])
     warn(f"Stored as analysis {found['id']}. `tracker plot {study} sweep` draws it.")
     if found["failed"]:
