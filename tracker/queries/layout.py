@@ -10,7 +10,7 @@ from tracker.formats.readable import readable, with_errors
 from tracker.queries.comparison import describe_power
 from tracker.queries.criteria import CRITERIA
 
-WIDTH = 80
+WIDTH = 120
 UNTRUSTED = "untrusted"
 NAMES = ("hypothesis", "error_model", "prior")
 EXTRAS = ("published", "minus_published", *(name for each in CRITERIA.values() for name in each))
@@ -22,8 +22,10 @@ class Block:
     frame: pd.DataFrame
 
 
-def arrange(table: pd.DataFrame, baseline: str | None, probabilities: bool) -> list[Block]:
-    """Hypotheses against error models where that fits a terminal, or else a row for each cell."""
+def arrange(
+    table: pd.DataFrame, baseline: str | None, probabilities: bool, width: int = WIDTH
+) -> list[Block]:
+    """Hypotheses against error models where that fits the width, or else a row for each cell."""
     blocks = []
     for number, rows in table.groupby("group"):
         title = group_title(table, int(str(number)))
@@ -32,11 +34,11 @@ def arrange(table: pd.DataFrame, baseline: str | None, probabilities: bool) -> l
             against += f", {rows['baseline'].iloc[0]}"
         values = _values(rows, probabilities)
         grids = {name: _grid(rows, values[name]) for name in values}
-        if _suits_grid(rows) and all(_width(grid) <= WIDTH for grid in grids.values()):
+        if _suits_grid(rows) and all(_width(grid) <= width for grid in grids.values()):
             titles = {"log_z": f"{title}: ln Z", "log_bayes_factor": against}
             blocks += [Block(titles.get(n, "Posterior probability"), grids[n]) for n in grids]
         else:
-            first, *rest = _split(_list(table, rows, values))
+            first, *rest = _split(_list(table, rows, values), width)
             blocks += [Block(f"{title}: {against}", first), *(Block("", part) for part in rest)]
     return blocks
 
@@ -98,12 +100,12 @@ def _width(frame: pd.DataFrame) -> int:
     return sum(2 + max(map(len, line)) for line in zip(text.headings, *text.rows, strict=True)) - 2
 
 
-def _split(frame: pd.DataFrame) -> list[pd.DataFrame]:
+def _split(frame: pd.DataFrame, width: int) -> list[pd.DataFrame]:
     """Columns that do not fit go to a further table, beside the same names."""
     names = [name for name in frame if name in NAMES]
     parts = [[*names, "log_z", "log_bayes_factor"]]
     for name in frame.columns[len(parts[0]) :]:
-        if _width(frame[[*parts[-1], name]]) > WIDTH:
+        if _width(frame[[*parts[-1], name]]) > width:
             parts.append(list(names))
         parts[-1].append(name)
     return [frame[columns] for columns in parts]
@@ -131,7 +133,7 @@ def _list(table: pd.DataFrame, rows: pd.DataFrame, values: dict[str, pd.Series])
     frame.attrs = {
         "numeric": [name for name in frame if name not in NAMES],
         "headings": {
-            "minus_published": "difference",
+            "minus_published": "offset",
             "parameters": "k",
             "log_occam_factor": "ln Occam",
         },

@@ -75,7 +75,8 @@ def test_criteria_and_published_values_stand_beside_ours(cli):
 @pytest.mark.parametrize(
     "options", [[], ["--probabilities"], ["--average"], ["--published"], ["--criterion", "laplace"]]
 )
-def test_text_fits_80_columns_and_names_the_power(cli, options):
+def test_text_fits_80_columns_and_names_the_power(cli, options, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
     printed = cli("table", "lines", *options).out
     grid = [line for line in printed.splitlines() if "±" in line]
     assert 0 < max(map(len, grid)) <= 80

@@ -1,5 +1,6 @@
 """`tracker table`."""
 
+import shutil
 from typing import Annotated
 
 import typer
@@ -56,7 +57,7 @@ def table(
 ) -> None:
     """Print a study's evidence table."""
     from tracker.queries import evidence_table, open_study
-    from tracker.queries.layout import arrange
+    from tracker.queries.layout import WIDTH, arrange
 
     frame = evidence_table(
         open_study(study, model_file=model_file),
@@ -70,7 +71,8 @@ def table(
     if format in (Format.json, Format.csv):
         show(frame, format, notes=frame.attrs["notes"])
         return
-    *blocks, last = arrange(frame, baseline, probabilities or average)
+    width = shutil.get_terminal_size((WIDTH, 0)).columns
+    *blocks, last = arrange(frame, baseline, probabilities or average, width)
     for block in blocks:
         show(block.frame, format, title=block.title)
         print()
