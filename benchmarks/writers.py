@@ -58,7 +58,7 @@ def main() -> None:
         granted, seconds = zip(*(writer.result() for writer in writers), strict=True)
         finished = sum(run.status == "finished" for run in list_runs(workspace.store)) - 1
         with workspace.store.read() as connection:
-            sizes = sa.select(sa.func.count()).group_by(schema.diagnostics.c.run_id)
+            sizes = sa.select(sa.func.count(schema.diagnostics.c.id)).group_by("run_id")
             whole = len(set(connection.scalars(sizes))) == 1
     print(
         f"{options.writers} writers each asked for the same {options.runs} runs, in "

@@ -44,7 +44,7 @@ class Claim:
 def claim(store: Store, wanted: WantedRun, claimant: Claimant) -> Claim:
     """Takes a run that is new, failed, interrupted or lost. Either way, the study gains it."""
     which = (runs.c.configuration_id == wanted.configuration_id) & (runs.c.key == wanted.key)
-    look = sa.select(runs.c["id", "uid", "driver", "seconds"], STATUS.label("status")).where(which)
+    look = sa.select(*runs.c["id", "uid", "driver", "seconds"], STATUS.label("status")).where(which)
     held = _signature(claimant) | {
         "status": "running",
         "driver": claimant.token,

@@ -20,7 +20,7 @@ def existing_runs(
     store: Store, configuration_ids: Collection[int]
 ) -> dict[RunKey, tuple[int, str]]:
     """The id and status of every run of these configurations."""
-    query = sa.select(runs.c["id", "configuration_id", "key"], STATUS.label("status"))
+    query = sa.select(*runs.c["id", "configuration_id", "key"], STATUS.label("status"))
     with store.read() as connection:
         found = rows_by(connection, runs.c.configuration_id, configuration_ids, query)
     return {

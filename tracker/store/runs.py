@@ -50,7 +50,10 @@ def list_runs(
     """The newest comes first."""
     where = where or RunFilter()
     query = _select(where.study_ids).where(*_conditions(where))
-    return _fetch(store, query.order_by(runs.c.id.desc()).limit(limit))
+    # The two are equal, but SQLite reads an index in order only for the table that it starts at.
+    by_study = (where.study_ids, where.dataset, where.prior) != (None, None, None)
+    number = study_runs.c.run_id if by_study else runs.c.id
+    return _fetch(store, query.order_by(number.desc()).limit(limit))
 
 
 def get_run(store: Store, reference: int | str) -> RunRecord:
@@ -83,13 +86,18 @@ def _select(study_ids: Collection[int] | None) -> sa.Select[Any]:
         *(column for column in runs.c if column.name != "status"),
         STATUS.label("status"),
         runs.c.author.label("user"),
-        study_runs.c["study_id", "role", "dataset", "prior"],
+        *study_runs.c["study_id", "role", "dataset", "prior"],
         studies.c.name.label("study"),
         configurations.c.key.label("configuration_key"),
-        configurations.c["problem", "model_hash", "hypothesis", "error_model", "hyperparameters"],
+        *configurations.c["problem", "model_hash", "hypothesis", "error_model", "hyperparameters"],
         datasets.c.identity.label("dataset_identity"),
         datasets.c.simulated,
-    ).select_from(runs.join(study_runs).join(studies).join(configurations).join(datasets))
+    )
+    # Every row has its match. The joins are outer only to keep SQLite from starting at a small
+    # table, and then sorting the whole history to find its newest runs.
+    query = query.select_from(
+        runs.outerjoin(study_runs).outerjoin(studies).outerjoin(configurations).outerjoin(datasets)
+    )
     if study_ids is not None:
         query = query.where(study_runs.c.study_id.in_(study_ids))
         repeats.append(earlier.c.study_id.in_(study_ids))
@@ -116,7 +124,7 @@ def _conditions(where: RunFilter) -> Iterator[sa.ColumnElement[bool]]:
         if where.status not in STATUSES:
             raise unknown("status", where.status, STATUSES)
         yield runs.c.status == _STORED_AS.get(where.status, where.status)  # This one is indexed.
-        yield where.status == STATUS
+        yield STATUS.in_([where.status])
     if where.ids is not None:
         yield runs.c.id.in_(where.ids)
     if where.tag is not None:
