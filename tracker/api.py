@@ -12,26 +12,15 @@ from typing import Any
 import numpy as np
 from pandas import DataFrame
 
-from runners import estimate_evidence as evidence
+from runners import estimate_evidence
 from tracker import queries
 from tracker.errors import TrackerError
-from tracker.queries import list_runs as runs
 from tracker.queries import open_study
 
-__all__ = [
-    "diagnose",
-    "draws",
-    "evidence",
-    "forecast",
-    "run",
-    "runs",
-    "significance",
-    "sweep",
-    "table",
-    "verdict",
-]
-
 StudyName = str | Path
+
+evidence = estimate_evidence
+runs = queries.list_runs
 
 
 def run(

@@ -60,6 +60,10 @@ def test_the_starter_from_first_run_to_an_edit():
     point = tracker.sweep("study.toml", "line", "flat", {"slope_scale": [0.5]}).iloc[0]
     exact = linear_model(1, 0.5)[0] - flat
     assert point["log_bayes_factor"] == pytest.approx(exact, abs=4 * point["error"])
+    models = "study.toml", "line", "flat"
+    assert tracker.significance(*models, simulations=5, jobs=1)["exceeding"].tolist() == [0]
+    assert tracker.forecast(*models).loc[0, "median"] > 0
+    assert set(tracker.diagnose(*models)["predictive"]["model"]) == {"line/quoted", "flat/quoted"}
 
     edit("models.py", "def build", "# A comment.\ndef build")
     assert tracker.run("study.toml", jobs=1)["log_z"].equals(table["log_z"])

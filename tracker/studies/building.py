@@ -16,6 +16,10 @@ from tracker.studies.recording import Recording
 from tracker.studies.source import describe
 
 
+class BuildError(ModelError):
+    """A problem's function crashed, for a cause that does not lie in the study."""
+
+
 def build_model(
     problem: Problem,
     data: pd.DataFrame | None,
@@ -37,7 +41,8 @@ def build_model(
         raise
     except (Exception, SystemExit) as error:
         hint = _hint(error, data, prior, (hypothesis, error_model))
-        raise ModelError(f"Building the model raised {describe(error)}.{hint}") from error
+        kind = ModelError if hint else BuildError
+        raise kind(f"Building the model raised {describe(error)}.{hint}") from error
     if not isinstance(model, Model):
         raise ModelError(
             f"The problem's function returned {type(model).__name__}, not a runners.Model. "

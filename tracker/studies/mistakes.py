@@ -4,10 +4,14 @@ import logging
 from collections.abc import Collection
 from difflib import get_close_matches
 
+from runners import ModelError
 from tracker.errors import TrackerError, unknown
 from tracker.problem import Problem
+from tracker.studies.building import BuildError
+from tracker.studies.names import ModelName
 from tracker.studies.specification import RunSpecification
 from tracker.studies.study import Study
+from tracker.studies.syntax import Words
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +42,21 @@ def misspelling(study: Study, part: str, name: str, strings: Collection[str]) ->
     return f"The model file names no {kind} '{name}'. Did you mean '{unlisted[nearest[0]]}'?"
 
 
+def suspect_name(study: Study, name: ModelName, words: Words, error: ModelError) -> str:
+    """Why a model's failure may be due to its name in the study; empty if nothing suggests so."""
+    for part, text in (("hypothesis", name.hypothesis), ("error_model", name.error_model or "")):
+        if hint := misspelling(study, part, text, words.strings):
+            return hint
+    if isinstance(error, BuildError) and name.hypothesis not in words.strings and words.strings:
+        return f"The model file names no hypothesis '{name.hypothesis}'."
+    return ""
+
+
+def blames_code(study: Study, name: ModelName, words: Words, error: ModelError) -> bool:
+    """A fault in a model's code fails its own runs; a mistyped name refuses the whole study."""
+    return not suspect_name(study, name, words, error)
+
+
 def check_distinct(
     study: Study, configurations: list[RunSpecification], choices: Collection[str]
 ) -> None:
@@ -58,11 +77,15 @@ def check_distinct(
             log.warning(f"{same} Check that {study.problem} tells these names apart.")
 
 
-def check_hyperparameters(study: Study, configurations: list[RunSpecification]) -> None:
+def check_hyperparameters(
+    study: Study, configurations: list[RunSpecification], words: Words
+) -> None:
+    # A faulty model stopped before it had shown all that it reads.
+    unseen = words.strings if any(each.fault for each in configurations) else set()
     for prior, values in study.priors.items():
         read = {name: 0 for c in configurations if c.prior == prior for name in c.hyperparameters}
         for name in values:
-            if name not in read:
+            if name not in read and name not in unseen:
                 raise TrackerError(
                     f"[priors.{prior}]: {unknown('hyperparameter', name, read)} "
                     "Those are all that this study's models read."

@@ -42,10 +42,6 @@ class ModelFiles:
         }
         return digest(self.modules[self.entry].hash, imports)
 
-    @property
-    def words(self) -> syntax.Words:
-        return syntax.words(syntax.parse(m.source or b"", m.path) for m in self.modules.values())
-
 
 def gather(path: Path) -> ModelFiles:
     """As for a script, a file beside the model comes before an installed one of its name."""

@@ -48,22 +48,21 @@ def plan(study: Study) -> Plan:
             f'name = "{next(iter(problem.datasets))}".'
         )
 
+    words = source.words
     groups = [] if study.datasets else [_configure(study, source, settings, "", None)]
     for entry in study.datasets:
         table = load_table(entry, problem)
         configure = partial(_configure, study, source, settings, entry.label)
         if source.files and entry.path and not problem.load:
             layout, names = Layout.of(entry.options), study.hypotheses + study.error_models
-            groups.append(
-                configure_plain_table(table, layout, source.files.words, names, configure)
-            )
+            groups.append(configure_plain_table(table, layout, words, names, configure))
         else:
             groups.append(configure(table))
 
     configurations = list(itertools.chain.from_iterable(groups))
-    mistakes.check_hyperparameters(study, configurations)
-    if source.files:
-        mistakes.check_distinct(study, configurations, source.files.words.choices)
+    mistakes.check_hyperparameters(study, configurations, words)
+    if source.files and not any(each.fault for each in configurations):
+        mistakes.check_distinct(study, configurations, words.choices)
     runs = [replace(each, seed=seed) for each in configurations for seed in study.seeds]
     return Plan(study, source, [group[0].dataset for group in groups], runs)
 
@@ -83,19 +82,36 @@ def _configure(
 ) -> list[RunSpecification]:
     """Each hypothesis × error model × prior on one dataset, at the study's first seed."""
     dataset, configurations = Dataset.of(label, table), []
+    words = source.words
     for prior, error_model, hypothesis in itertools.product(
         study.priors, study.error_models, study.hypotheses
     ):
+        name = ModelName(hypothesis, error_model, prior)
         values, seed = study.priors[prior], study.seeds[0]
+        tolerate = partial(mistakes.blames_code, study, name, words)
         try:
             configurations.append(
-                specify(source, dataset, hypothesis, error_model, prior, values, settings, seed)
+                specify(
+                    source,
+                    dataset,
+                    hypothesis,
+                    error_model,
+                    prior,
+                    values,
+                    settings,
+                    seed,
+                    tolerate,
+                )
             )
         except ModelError as error:
-            name = ModelName(hypothesis, error_model, prior if len(study.priors) > 1 else None)
-            strings = source.files.words.strings if source.files else set()
-            hint = mistakes.misspelling(study, "hypothesis", hypothesis, strings)
-            hint = hint or mistakes.misspelling(study, "error_model", error_model, strings)
-            where = f" on {label}" if len(study.datasets) > 1 else ""
-            raise ModelError(f"Model '{name}'{where}: {error} {hint}".rstrip()) from error
+            hint = mistakes.suspect_name(study, name, words, error)
+            raise _in_model(study, name, label, f"{error} {hint}") from error
+    if all(each.fault for each in configurations):
+        raise _in_model(study, configurations[0].model_name, label, configurations[0].fault)
     return configurations
+
+
+def _in_model(study: Study, name: ModelName, label: str, message: str) -> ModelError:
+    name = name if len(study.priors) > 1 else name._replace(prior=None)
+    where = f" on {label}" if len(study.datasets) > 1 else ""
+    return ModelError(f"Model '{name}'{where}: {message}".rstrip())

@@ -8,6 +8,7 @@ from uuid import uuid4
 from tracker.errors import TrackerError, unknown
 from tracker.hashing import digest
 from tracker.problem import Problem
+from tracker.studies import syntax
 from tracker.studies.builtin import builtin_problem, builtin_problem_names
 from tracker.studies.importing import import_model
 from tracker.studies.model_files import ModelFiles, gather
@@ -26,6 +27,12 @@ class ProblemSource:
     @property
     def path(self) -> Path | None:
         return Path(self.files.modules[self.files.entry].path) if self.files else None
+
+    @property
+    def words(self) -> syntax.Words:
+        """Those in a user's files; none for a built-in problem, which declares its names."""
+        modules = self.files.modules.values() if self.files else ()
+        return syntax.words(syntax.parse(each.source or b"", each.path) for each in modules)
 
     def load(self) -> Problem:
         if self.files is None:

@@ -1,18 +1,22 @@
 """All that one run needs, and its identity."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from runners import Model, Settings
+from runners import Model, ModelError, Settings
 from runners.fingerprint import Observed, Probe
 from runners.settings import SAMPLER_VERSION
 from tracker.datasets.dataset import Dataset
 from tracker.hashing import by_value, digest
-from tracker.studies.building import build_model
+from tracker.studies.building import BuildError, build_model
 from tracker.studies.names import ModelName
 from tracker.studies.recording import Recording
 from tracker.studies.source import ProblemSource
+
+# What stands for a faulty model's: no working model matches them.
+_NO_PROBE = Probe({}, [None], [None])
+_NOTHING_OBSERVED = Observed.of(Model({}, lambda parameters: 0.0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +29,8 @@ class RunSpecification:
         configuration_key: the hash of data, model code, hypothesis, error model, and those
             hyperparameters that the model reads and the study changes.
         ignored: the study's hyperparameters that this model was not seen to read.
+        fault: why the model cannot be computed, if it cannot. `build` then raises that, so
+            the run is recorded as failed while the study's other runs go on.
     """
 
     source: ProblemSource
@@ -39,6 +45,7 @@ class RunSpecification:
     observed: Observed
     configuration_key: str
     ignored: frozenset[str] = frozenset()
+    fault: str = ""
 
     @property
     def key(self) -> str:
@@ -56,6 +63,8 @@ class RunSpecification:
         return repr((self.probe.to_json(), self.observed.to_json()))
 
     def build(self) -> Model:
+        if self.fault:
+            raise ModelError(self.fault)
         problem, prior = self.source.load(), Recording(self.hyperparameters, self.ignored)
         return build_model(problem, self.dataset.table, self.hypothesis, self.error_model, prior)[0]
 
@@ -69,11 +78,22 @@ def specify(
     hyperparameters: Mapping[str, Any],
     settings: Settings,
     seed: int,
+    tolerate: Callable[[ModelError], bool] = lambda error: False,
 ) -> RunSpecification:
-    """Build the model once, to check it and to learn what it reads."""
-    recording = Recording(hyperparameters)
-    model, used = build_model(source.load(), dataset.table, hypothesis, error_model, recording)
-    probe = Probe.of(model)  # This calls the likelihood, which may read more hyperparameters.
+    """Build the model once, to check it and to learn what it reads.
+
+    A failure that is tolerated becomes the `fault`. A problem's own refusal is always raised.
+    """
+    recording, model = Recording(hyperparameters), None
+    probe, observed, fault = _NO_PROBE, _NOTHING_OBSERVED, ""
+    try:
+        model, _ = build_model(source.load(), dataset.table, hypothesis, error_model, recording)
+        observed = Observed.of(model)
+        probe = Probe.of(model)  # This calls the likelihood, which may read more hyperparameters.
+    except ModelError as error:
+        if not ((model or isinstance(error, BuildError)) and tolerate(error)):
+            raise
+        fault = str(error)
     # Defaults are left out: the code's hash covers them, and they may be computed floats.
     changed = by_value(recording.changed)
     return RunSpecification(
@@ -82,12 +102,13 @@ def specify(
         hypothesis=hypothesis,
         error_model=error_model,
         prior=prior,
-        hyperparameters=dict(used),
+        hyperparameters=dict(recording.used),
         settings=settings,
         seed=seed,
         probe=probe,
-        observed=Observed.of(model),
-        ignored=frozenset(hyperparameters) - used.keys(),
+        observed=observed,
+        ignored=frozenset(hyperparameters) - recording.used.keys(),
+        fault=fault,
         configuration_key=digest(
             dataset.identity, source.model_hash, hypothesis, error_model, changed
         ),

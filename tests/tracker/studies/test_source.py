@@ -168,6 +168,30 @@ def test_a_fault_in_the_model_is_one_message(project, old, new, message):
         project.edit("models.py", old, new).plan()
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("[:, None] * x", "[:, None] * x * float('nan')", "NaN at offset="),
+        ("1.0))", "1.0) / 0)", "ZeroDivisionError"),
+        ("1.0))", "1.0) * -1)", "prior of slope is improper"),
+    ],
+)
+def test_a_fault_in_one_model_leaves_the_others_to_run(project, old, new, message):
+    project.add("[priors.default]\nslope_scale = 2")
+    flat, line = project.edit("models.py", old, new).plan().specifications
+    assert flat.probe.matches(flat.build())
+    with pytest.raises(ModelError, match=message):
+        line.build()
+
+
+def test_a_crash_under_a_mistyped_name_refuses_the_study(project):
+    project.edit("models.py", "    x, y", '    {"flat": 0, "line": 1}[hypothesis]\n    x, y')
+    with pytest.raises(ModelError, match=r"KeyError.*Did you mean 'line'"):
+        project.edit("study.toml", '"line"', '"lien"').plan()
+    with pytest.raises(ModelError, match="names no hypothesis 'wave'"):
+        project.edit("study.toml", '"lien"', '"wave"').plan()
+
+
 def test_names_that_give_one_model_are_reported(project, caplog):
     project.edit("study.toml", '"line"', '"wave"').plan()
     assert "'flat' and 'wave' give the same model" in caplog.text
