@@ -42,7 +42,7 @@ def cells_of(plan: Plan, known: dict[str, int]) -> list[CellRecord]:
 
 
 def _same_model(specification: RunSpecification, probe: dict[str, Any]) -> bool:
-    return Probe.from_json(probe).matches(specification.build())
+    return not specification.fault and Probe.from_json(probe).matches(specification.build())
 
 
 def _describe(specification: RunSpecification) -> Configuration:

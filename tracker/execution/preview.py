@@ -14,8 +14,8 @@ _ACTIONS = {"finished": "reuse", "retracted": "skip", "running": "wait"}
 def preview_study(study: Study, workspace: Workspace | None = None) -> pd.DataFrame:
     """A row for each of the study's runs. Nothing is computed, created or stored.
 
-    `action` is run, reuse, wait (for another process) or skip (it is retracted). `id` and
-    `status` are those of the stored run, if there is one.
+    `action` is run, reuse, wait (for another process), skip (it is retracted) or fail (its model
+    raises an error). `id` and `status` are those of the stored run, if there is one.
     """
     specifications = plan(study).specifications
     try:
@@ -30,7 +30,7 @@ def preview_study(study: Study, workspace: Workspace | None = None) -> pd.DataFr
         key = each.key
         configuration_id = known.get(each.configuration_key, NOT_STORED)
         run_id, status = stored.get((configuration_id, key), (None, "new"))
-        action = _ACTIONS.get(status, "reuse" if key in seen else "run")
+        action = _ACTIONS.get(status, "fail" if each.fault else "reuse" if key in seen else "run")
         seen.add(key)
         names = each.dataset.name, each.hypothesis, each.error_model, each.prior
         rows.append((*names, each.seed, action, status, run_id))

@@ -57,6 +57,8 @@ BESIDE = """
 import os
 
 def centre(hypothesis):
+    if hypothesis == os.environ.get("MODEL_BROKEN"):
+        return float("nan")
     return "abcdef".index(hypothesis) + float(os.environ.get("MODEL_SHIFT", 0))
 """
 

@@ -38,6 +38,17 @@ def test_a_failed_run_is_recorded_and_later_retried(tmp_path, workspace, action,
     assert run_study(study, 1, workspace=workspace).computed == [failed.id]
 
 
+def test_a_model_that_is_broken_from_the_start_fails_alone(tmp_path, workspace, monkeypatch):
+    study = write_study(tmp_path)
+    for broken, actions in [("a", ["fail", "run"]), ("b", ["run", "fail"])]:
+        monkeypatch.setenv("MODEL_BROKEN", broken)
+        assert list(preview_study(study, workspace)["action"]) == actions
+        outcome = run_study(study, 1, workspace=workspace)
+        (failed,), (_,) = outcome.failed, outcome.computed
+        assert failed.hypothesis == broken
+        assert "nan" in failed.error.lower()
+
+
 def test_a_model_that_changes_outside_its_files_is_run_again(tmp_path, workspace, monkeypatch):
     study = write_study(tmp_path, "a")
     before = run_study(study, 1, workspace=workspace)
