@@ -32,46 +32,65 @@ class AxisFit:
     gains: list[float]
 
 
-def fit_axis(sky: Sky, choices: Choices, common_epsilon: bool = True) -> AxisFit:
-    """The best common axis of the multipoles in `choices`, with one ε or one for each."""
-    sky = sky.only(list(choices))
-    half_sizes = sky.sizes[:, None] / 2
-    allowed = np.array([np.isin(range(max(choices) + 1), orders) for orders in choices.values()])
-    barred = np.where([allowed[:, 1:].any(axis=1), allowed[:, 0]], 0, -np.inf)[..., None]
+class Profile:
+    """The best fit about given axes of the multipoles in `choices`, with one ε or one for each."""
 
-    def pooled(values: Array) -> Array:
-        return values.sum(axis=-2, keepdims=True) if common_epsilon else values
+    def __init__(self, sky: Sky, choices: Choices, common_epsilon: bool = True) -> None:
+        self._sky, self._common_epsilon = sky.only(list(choices)), common_epsilon
+        self._half_sizes = self._sky.sizes[:, None] / 2
+        allowed = np.array(
+            [[m in own for m in range(max(choices) + 1)] for own in choices.values()]
+        )
+        self._allowed = allowed[..., None]
+        self._barred = np.where([allowed[:, 1:].any(axis=1), allowed[:, 0]], 0, -np.inf)[..., None]
 
-    def gains_of(rivals: Array, log_epsilon: Array) -> Array:
-        shrinkage = np.log(1 + rivals * np.expm1(log_epsilon))
-        return (_HALF_MODES * log_epsilon + barred) - half_sizes * shrinkage
+    def __call__(self, longitude: Array, latitude: Array) -> Array:
+        """H_f about each axis."""
+        return self._solve(longitude, latitude)[0].max(axis=0).sum(axis=0)
 
-    def profile(longitude: Array, latitude: Array) -> tuple[Array, Array, Array]:
-        shares = np.minimum(sky.shares(longitude, latitude) * allowed[..., None], 1 - _LEAST_REST)
-        # Every m > 0 has two modes, so only the strongest of them competes with m = 0.
+    def at(self, longitude: float, latitude: float) -> AxisFit:
+        solution = self._solve(np.array([longitude]), np.array([latitude]))
+        gains, log_epsilon, shares = (part[..., 0] for part in solution)
+        strongest = np.where(self._allowed[..., 0], shares, -1)[:, 1:].argmax(axis=1) + 1
+        orders = np.where(gains[1] > gains[0], 0, strongest)
+        return AxisFit(
+            longitude,
+            latitude,
+            orders.tolist(),
+            np.broadcast_to(np.exp(log_epsilon), len(orders)).tolist(),
+            shares[np.arange(len(orders)), orders].tolist(),
+            gains.max(axis=0).tolist(),
+        )
+
+    def _solve(self, longitude: Array, latitude: Array) -> tuple[Array, Array, Array]:
+        """Each rival's gain, ln ε, and the allowed orders' shares."""
+        shares = np.minimum(self._sky.shares(longitude, latitude) * self._allowed, 1 - _LEAST_REST)
+        # Every m > 0 has two modes, so only the strongest of them is a rival to m = 0.
         rivals = np.array([shares[:, 1:].max(axis=1), shares[:, 0]])
-        scan = gains_of(rivals, _LOG_EPSILONS[:, None, None, None]).max(axis=1)
-        log_epsilon = _LOG_EPSILONS[pooled(scan).argmax(axis=0)]
-        paired, zonal = gains_of(rivals, log_epsilon)
+        scan = self._gains(rivals, _LOG_EPSILONS[:, None, None, None]).max(axis=1)
+        log_epsilon = _LOG_EPSILONS[self._pooled(scan).argmax(axis=0)]
+        paired, zonal = self._gains(rivals, log_epsilon)
         share, half_modes = np.where(zonal > paired, *rivals[::-1]), 1 - (zonal > paired) / 2
         for _ in range(_NEWTON_STEPS):
             weight = share / (share + (1 - share) * np.exp(-log_epsilon))
-            slope = pooled(half_modes - half_sizes * weight)
-            curvature = pooled(half_sizes * weight * (1 - weight))
+            slope = self._pooled(half_modes - self._half_sizes * weight)
+            curvature = self._pooled(self._half_sizes * weight * (1 - weight))
             log_epsilon = np.minimum(log_epsilon + slope / np.maximum(curvature, abs(slope)), 0)
-        return gains_of(rivals, log_epsilon), log_epsilon, shares
+        return self._gains(rivals, log_epsilon), log_epsilon, shares
 
-    axis = best_axis(lambda *axes: profile(*axes)[0].max(axis=0).sum(axis=0), max(choices))
-    gains, log_epsilon, shares = (part[..., 0] for part in profile(*np.array(axis)[:, None]))
-    strongest = np.where(allowed, shares, -1)[:, 1:].argmax(axis=1) + 1
-    orders = np.where(gains[1] > gains[0], 0, strongest)
-    return AxisFit(
-        *axis,
-        orders.tolist(),
-        np.broadcast_to(np.exp(log_epsilon), len(orders)).tolist(),
-        shares[np.arange(len(orders)), orders].tolist(),
-        gains.max(axis=0).tolist(),
-    )
+    def _gains(self, rivals: Array, log_epsilon: Array) -> Array:
+        shrinkage = np.log(1 + rivals * np.expm1(log_epsilon))
+        return (_HALF_MODES * log_epsilon + self._barred) - self._half_sizes * shrinkage
+
+    def _pooled(self, values: Array) -> Array:
+        """Summed over the multipoles that share an ε."""
+        return values.sum(axis=-2, keepdims=True) if self._common_epsilon else values
+
+
+def fit_axis(sky: Sky, choices: Choices, common_epsilon: bool = True) -> AxisFit:
+    """The best common axis of the multipoles in `choices`."""
+    profile = Profile(sky, choices, common_epsilon)
+    return profile.at(*best_axis(profile, max(choices)))
 
 
 def penalties(choices: Choices) -> tuple[float, float]:

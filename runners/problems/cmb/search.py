@@ -45,9 +45,14 @@ def _angles(vectors: Array) -> tuple[Array, Array]:
     return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
 
 
+def lattice(size: int) -> tuple[Array, Array]:
+    """Longitudes and latitudes of a Fibonacci lattice on the northern hemisphere."""
+    steps = np.arange(size) + 0.5
+    return steps * 180 * (3 - np.sqrt(5)), np.degrees(np.arcsin(steps / size))
+
+
 @cache
 def _grid(size: int) -> tuple[Array, Array]:
-    """A Fibonacci lattice on the northern hemisphere, and each point's nearest four as axes."""
-    steps = np.arange(size) + 0.5
-    grid = unit_vectors(steps * 180 * (3 - np.sqrt(5)), np.degrees(np.arcsin(steps / size)))
+    """The lattice as vectors, and each point's nearest four as axes."""
+    grid = unit_vectors(*lattice(size))
     return grid, np.argpartition(-np.abs(grid @ grid.T), 5, axis=1)[:, :5].T.copy()

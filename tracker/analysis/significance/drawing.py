@@ -1,6 +1,6 @@
 """The histogram of a significance test, as in Land & Magueijo's Figure 2."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from tracker import style
 
 
-def draw(histograms: list[Mapping[str, Any]], title: str) -> Figure:
+def draw(histograms: Sequence[Mapping[str, Any]], title: str) -> Figure:
     """One panel for each dataset."""
     columns = min(len(histograms), 2)
     rows = -(-len(histograms) // columns)

@@ -1,4 +1,4 @@
-"""A sky's unit, frame and pixel ordering: read from its header or the study, never guessed."""
+"""A sky's unit, frame and pixel ordering: as its header or the study states them."""
 
 import re
 from pathlib import Path

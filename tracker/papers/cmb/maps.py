@@ -1,5 +1,6 @@
 """HEALPix maps in FITS files."""
 
+import logging
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ from tracker.errors import TrackerError, unknown
 from tracker.papers.cmb.coefficients import coefficient_table, indices
 from tracker.papers.cmb.conventions import MICROKELVIN, stated
 from tracker.problem import Options
+
+log = logging.getLogger(__name__)
 
 _HEALPY_FRAMES = {"galactic": "G", "ecliptic": "E", "equatorial": "C"}
 _HIGHEST_NSIDE = 4096
@@ -41,7 +44,7 @@ def read_map(path: Path, multipoles: range, options: Options) -> DataFrame:
     header = _header(path)
     field, unit_in_header = _temperature_column(header, options)
     unit = stated(path, options, "unit", unit_in_header)
-    frame = stated(path, options, "frame", header.get("COORDSYS"))
+    frame = stated(path, options, "frame", _frame_in_header(path, header, options))
     ordering = stated(path, options, "ordering", header.get("ORDERING"))
     beam = number(options, "beam", 0)
     if not 0 <= beam <= 20:
@@ -89,6 +92,19 @@ def _temperature_column(header: Mapping[str, Any], options: Options) -> tuple[in
         raise unknown("column", name, names)
     field = names.index(name)
     return field, header.get(f"TUNIT{numbers[field]}")
+
+
+def _frame_in_header(path: Path, header: Mapping[str, Any], options: Options) -> str | None:
+    """Unlike the unit, the frame changes no evidence, so a map may do without it."""
+    frame = header.get("COORDSYS")
+    if frame or "frame" in options:
+        return frame
+    log.warning(
+        "%s gives no frame, so its axes are reported in its own coordinates, as if they were "
+        "Galactic. No evidence depends on that. To state it, set `frame` in [dataset].",
+        path.name,
+    )
+    return "galactic"
 
 
 def _require_full_sky(path: Path, pixels: Array, unseen: Array) -> None:

@@ -69,6 +69,11 @@ def test_the_study_gives_what_the_header_lacks(load_map):
     assert table == pytest.approx(SKY[SKY.l.between(3, 7)].to_numpy(), abs=0.002)
 
 
+def test_a_map_with_no_frame_is_not_turned_and_says_so(load_map, caplog):
+    assert load_map(temperatures(), {"unit": "uK"}) == pytest.approx(EXPECTED, abs=0.002)
+    assert "gives no frame" in caplog.text
+
+
 def test_a_beam_is_divided_out(load_map):
     smooth = healpy.smoothing(temperatures(), fwhm=np.radians(10), lmax=16, iter=6)
     assert load_map(smooth, STATED | {"beam": 10}) == pytest.approx(EXPECTED, abs=0.002)
@@ -78,7 +83,7 @@ def test_a_beam_is_divided_out(load_map):
     ("options", "header", "message"),
     [
         ({"frame": "galactic"}, {}, "gives no unit. Set `unit`"),
-        ({"unit": "K"}, {}, "gives no frame. Set `frame`"),
+        ({"unit": "K"}, {"coord": "S"}, "gives the frame as 'S'. Set `frame`"),
         ({}, {"column_units": "K_RJ", "coord": "G"}, "gives the unit as 'K_RJ'"),
         (STATED, {"column_units": "K"}, "but its header says 'K'"),
         (STATED, {"coord": "E"}, "but its header says 'E'"),

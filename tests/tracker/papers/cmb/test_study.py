@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import tracker
+from benchmarks.significance import PUBLISHED
 from runners import estimate_evidence
 from runners.problems.cmb import build
 from tests.cmb import ORDERS, REFERENCE, log_bayes_factors, order_powers, rotated, simulated_sky
@@ -115,10 +116,6 @@ def test_the_power_ratio_peaks_at_the_star(view):
 
 @pytest.mark.slow
 def test_the_papers_eight_percentages(tmp_path, monkeypatch):
-    published = {
-        "planarity": {6.51: 2.69, 7.48: 1.37, 6.97: 2.02, 6.49: 2.71},
-        "m-preference": {11.46: 6.90, 14.54: 0.53, 11.57: 6.35, 12.10: 4.21},
-    }
     monkeypatch.chdir(tmp_path)
     SKY.to_csv("sky.csv", index=False)
     (tmp_path / "study.toml").write_text(
@@ -126,12 +123,12 @@ def test_the_papers_eight_percentages(tmp_path, monkeypatch):
         '[dataset]\npath = "sky.csv"\n[sampler]\nmax_calls = 5000\n'
     )
     tracker.run("study.toml", jobs=1)
-    for hypothesis, percentages in published.items():
-        table = tracker.significance(
-            "sky", hypothesis, "isotropic", simulations=3000, at=list(percentages)
-        )
+    # Exact maxima put the first and third of m-preference near this limit: see docs/cmb.md.
+    for hypothesis, percentages in PUBLISHED.items():
+        at = list(percentages)
+        table = tracker.significance("sky", hypothesis, "isotropic", simulations=10_000, at=at)
         ours, theirs = table["share"][1:], np.array(list(percentages.values())) / 100
-        error = np.sqrt(theirs * (1 - theirs) * (1 / 3000 + 1 / 10_000))
+        error = np.sqrt((ours * (1 - ours) + theirs * (1 - theirs)) / 10_000)
         assert (abs(ours - theirs) < 3 * error).all()
 
 
