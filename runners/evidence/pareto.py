@@ -5,9 +5,12 @@ import numpy as np
 from runners.arrays import Array, normalised
 
 
-def pareto_k(weights: Array) -> float:
-    """The shape of a generalised Pareto fit to the largest weights. Above 0.7 means are unsafe."""
-    count = int(min(len(weights) / 5, 3 * np.sqrt(len(weights))))
+def pareto_k(weights: Array, most: float = np.inf) -> float:
+    """The shape of a generalised Pareto fit to the largest weights, `most` of them at most.
+
+    Above 0.7 means are unsafe.
+    """
+    count = int(min(len(weights) / 5, 3 * np.sqrt(len(weights)), most))
     if count < 5:
         return 0.0
     tail = np.sort(np.partition(weights, -count - 1)[-count - 1 :])

@@ -43,10 +43,14 @@ class Reweighted:
 
 
 class Reweighter:
-    """Integrals of a pool's prior × likelihood × a ratio that is known at each draw."""
+    """Integrals of a pool's prior × likelihood × a ratio that is known at each draw.
 
-    def __init__(self, pool: Pool, least_ess: float) -> None:
-        self.pool, self._least_ess = pool, least_ess
+    A `peaked` ratio, such as new data's likelihood, is bounded but picks out few draws. Its tail
+    is fitted to those alone: the steep flanks below them would pass for a heavy one.
+    """
+
+    def __init__(self, pool: Pool, least_ess: float, peaked: bool = False) -> None:
+        self.pool, self._least_ess, self._peaked = pool, least_ess, peaked
         self._possible = np.isfinite(pool.log_weight)
         self._weights, self._log_z = self.weights(np.zeros(len(pool.log_weight)))
         densities = rlr.log_densities(pool.betas, pool.log_likelihood, pool.log_reference)
@@ -62,7 +66,8 @@ class Reweighter:
         influence = np.bincount(pool.replica, change, len(pool.influence))
         influence += pool.influence @ (self._shares @ change)
         error = standard_error(influence + pool.influence[:, -2])
-        ess, tail, reason = effective_size(weights), pareto_k(weights), ""
+        ess, reason = effective_size(weights), ""
+        tail = pareto_k(weights, ess if self._peaked else np.inf)
         if not pool.parameters:
             ess = np.inf  # The one draw is the whole integral.
         elif ess < self._least_ess:

@@ -29,7 +29,7 @@ class Updater:
     def __init__(self, posterior: Posterior, rng: np.random.Generator) -> None:
         self._posterior = posterior
         pools = (subsample(posterior.chain.pool, size, rng) for size in DRAWS)
-        self._reweighters = [Reweighter(pool, LEAST_EFFECTIVE_SIZE) for pool in pools]
+        self._reweighters = [Reweighter(pool, LEAST_EFFECTIVE_SIZE, peaked=True) for pool in pools]
 
     def for_design(self, example: DataFrame) -> Update:
         """The update for surveys with the rows of `example`."""
