@@ -27,7 +27,7 @@ class Probe:
     @classmethod
     def of(cls, model: Model) -> "Probe":
         """Raises `ModelError` if the model is unusable."""
-        points, log_likelihood = validate(model)
+        points, log_likelihood = validate(Target.of(model))
         listed = {name: values.tolist() for name, values in points.items()}
         return cls(listed, _listed(_log_prior(model, points)), _listed(log_likelihood))
 

@@ -71,11 +71,11 @@ def _call(
         returned = function(argument)
         values = np.asarray(returned).astype(float, casting="same_kind", copy=False)
     except Exception as error:
+        for index in range(size if size > 1 else 0):  # Name the draw at fault, if one alone is.
+            _call(model, function, name, select(batch, slice(index, index + 1)), axes)
         hint = ""
-        if size > 1:
-            for index in range(size):  # Name the draw that is at fault, if one alone is.
-                _call(model, function, name, select(batch, slice(index, index + 1)), axes)
-            hint = f" It got {size} draws at once; if it takes one, pass vectorised=False."
+        if model.vectorised and batch and isinstance(error, TypeError | ValueError | IndexError):
+            hint = " It gets arrays of draws; if it takes one draw, pass vectorised=False."
         raise ModelError(
             f"{name} raised {type(error).__name__}: {error} at {describe_draw(batch, 0)}.{hint}"
         ) from error

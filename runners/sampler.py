@@ -70,8 +70,8 @@ def advance(
 
 
 def _start(model: Model, settings: Settings, seed: int) -> Run:
-    validate(model)
     rng, target = np.random.default_rng(seed), Target.of(model)
+    validate(target)
     mass = log_mass(model.prior, model.constraint, settings.precision / 4, rng)
     state = begin(target, settings, rng)
     state.log_prior_mass = list(mass)

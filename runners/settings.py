@@ -30,7 +30,7 @@ class Settings:
     def __post_init__(self) -> None:
         for name, low, high in (
             ("precision", 1e-4, 10),
-            ("max_calls", 1000, 1e10),
+            ("max_calls", 5000, 1e10),
             ("particles", 200, 100_000),
             ("chain_megabytes", 0.5, 1000),
         ):

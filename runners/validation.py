@@ -12,9 +12,9 @@ from runners.target import Target
 _POINTS = 11
 
 
-def validate(model: Model) -> tuple[dict[str, Array], Array]:
+def validate(target: Target) -> tuple[dict[str, Array], Array]:
     """Check the model at a few fixed draws from its prior; return them and their ln L."""
-    target = Target.of(model)
+    model = target.model
     _require_normalised(model)
     size = _POINTS if model.constraint is None else 20_000
     points = model.prior.sample(size, np.random.default_rng(0))

@@ -10,7 +10,7 @@ from runners.arrays import Array, Parameters
 from runners.errors import ModelError, describe_draw
 from runners.priors.angles import Angular
 from runners.priors.base import Prior
-from runners.priors.univariate import Distribution
+from runners.priors.univariate import Distribution, classic_interface
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,8 @@ class Factor:
             prior = Distribution(prior.dist, *prior.args, **prior.kwds)
         elif hasattr(prior, "ppf"):
             prior = Distribution(prior)
+        elif hasattr(prior, "icdf"):
+            prior = Distribution(classic_interface(prior))
         if not isinstance(prior, Prior):
             raise ModelError(
                 f"The prior of {self.label} is a {type(prior).__name__}, not a proper prior. Give "

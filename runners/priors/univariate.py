@@ -1,6 +1,7 @@
 """Priors of one parameter."""
 
 from collections.abc import Callable, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -84,6 +85,14 @@ class Categorical(Prior):
     def log_density(self, values: Array) -> Array:
         with np.errstate(divide="ignore"):
             return np.log(((values == self.values) * self.probabilities).sum(axis=1))
+
+
+def classic_interface(variable: Any) -> SimpleNamespace:
+    """One of SciPy's newer random variables, such as `stats.Normal`, under the older names."""
+    continuous = not any("Discrete" in base.__name__ for base in type(variable).__mro__)
+    names = ("pdf", "logpdf") if continuous else ("logpmf",)
+    methods = {name: getattr(variable, name) for name in (*names, "support")}
+    return SimpleNamespace(ppf=variable.icdf, isf=variable.iccdf, **methods)
 
 
 def _location_and_scale(loc: Any = 0.0, scale: Any = 1.0) -> tuple[Array, Array]:

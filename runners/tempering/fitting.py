@@ -107,7 +107,7 @@ def _split(mixture: Mixture, z: Array, shares: Array) -> Array:
     cuts = {}
     for index, share in enumerate(shares):
         if share.sum() >= 2 * _least_draws(z.shape[1]):
-            members = np.flatnonzero(share > 0.02)
+            members = np.flatnonzero(share > 0.02 * share.max())
             inverse = np.linalg.inv(mixture.factors[0, index])
             white = (z[members] - mixture.means[0, index]) @ inverse.T
             score, direction = _least_normal(white, share[members], mixture.factors[0, index])
@@ -133,7 +133,7 @@ def _least_normal(white: Array, share: Array, factor: Array) -> tuple[float, Arr
     along = directions @ white.T
     along -= (along @ weights)[:, None]
     squares = along * along
-    variance = np.maximum(squares @ weights, 1e-100)
+    variance = np.maximum(squares @ weights, 1e-12)
     third = (squares * along) @ weights / variance**1.5
     fourth = (squares * squares) @ weights / variance**2 - 3
     # A cut cures a flat or two-humped profile better than it does heavy tails.

@@ -57,7 +57,7 @@ def refine(run: Run) -> str:
     gain = 1 - history[-1] / history[-2] if fits else 1.0
     saving = max(gain, 0.1) * history[-1] / (run.settings.precision / 3) ** 2
     state.rushed |= run.calls_left < run.settings.max_calls / 3 and state.effort == 1
-    if fits and (saving < 2 * size and not spreading or fits == _MOST_FITS or state.rushed):
+    if fits and ((saving < 2 * size and not spreading) or fits == _MOST_FITS or state.rushed):
         return "settle"
     # Stressing the draws that the reference neglects lowers the variance, as a plain fit does not.
     log_ratios = draws.log_likelihood - regression.log_z - draws.log_reference.clip(min=-1e300)

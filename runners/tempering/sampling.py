@@ -45,7 +45,8 @@ def settle(run: Run) -> str:
     thinning = int(
         np.clip(run.calls_left / (4 * REPLICAS * len(betas) * _PILOT_STEPS), 1, state.effort)
     )
-    pilot = temper(run, _PILOT_STEPS, thinning, adapt=True)
+    steps = int(np.clip(run.calls_left / (3 * REPLICAS * len(betas)), 4, _PILOT_STEPS))
+    pilot = temper(run, steps, thinning, adapt=True)
     state.design = _design(run, pilot, thinning)
     # Slow walkers need longer to forget the pool that they were drawn from.
     burn_in = 8 * (state.design.thinning - 2)

@@ -1,0 +1,52 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from runners import Model
+from runners.fingerprint import Observed, Probe
+
+Y = np.array([0.3, -1.2, 2.5, 0.7])
+MODEL = Model(
+    {"mu": stats.norm(), "k": stats.randint(0, 2)},
+    lambda p: stats.norm.logpdf(Y, p["mu"][:, None], np.array([1, 2])[p["k"], None]).sum(axis=1),
+    observed=Y,
+)
+PROBE = Probe.from_json(json.loads(json.dumps(Probe.of(MODEL).to_json(), allow_nan=False)))
+
+
+def test_rounding_is_no_change():
+    assert PROBE.matches(replace(MODEL, log_likelihood=lambda p: MODEL.log_likelihood(p) + 1e-12))
+
+
+@pytest.mark.parametrize(
+    ("change", "same_prior", "same_likelihood"),
+    [
+        ({"log_likelihood": lambda p: MODEL.log_likelihood(p) + 1e-4}, True, False),
+        ({"power": 0.5}, True, False),
+        ({"priors": {**MODEL.priors, "mu": stats.norm(0, 1.001)}}, False, True),
+        ({"constraint": lambda p: p["mu"] > 0}, False, True),
+        ({"priors": {**MODEL.priors, "extra": stats.norm()}}, False, False),
+    ],
+)
+def test_a_change_is_put_down_to_prior_or_likelihood(change, same_prior, same_likelihood):
+    model = replace(MODEL, **change)
+    assert (PROBE.same_prior(model), PROBE.same_likelihood(model)) == (same_prior, same_likelihood)
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"observed": Y[::-1] * (1 + 1e-15)}, ""),
+        ({"observed": Y[:3]}, "4 and 3 observed values"),
+        ({"observed": Y + np.array([1e-6, -1e-6, 0, 0])}, "different observed values"),
+        ({"unit": "mK"}, "different units"),
+        ({"power": 0.25}, "different powers"),
+    ],
+)
+def test_only_the_same_observations_compare(change, words):
+    difference = Observed.of(MODEL).difference(Observed.of(replace(MODEL, **change)))
+    assert words in difference
+    assert bool(words) == bool(difference)
