@@ -34,7 +34,7 @@ def cross_checks(log_z: Replicated, estimates: dict[str, Replicated]) -> list[Di
         if name in estimates:
             gap = estimates[name] - log_z
             # A gap well inside the stated error does no harm, however sure it is.
-            sigmas = abs(gap.value) / max(gap.error, log_z.error / _MOST_SIGMAS, 1e-9)
+            sigmas = float(abs(gap.value)) / max(gap.error, log_z.error / _MOST_SIGMAS, 1e-9)
             words = f"{cause} They differ by {abs(gap.value):.3f}. {MORE}"
             checks.append(at_most(f"{name}_agreement", sigmas, _MOST_SIGMAS, words))
     return checks

@@ -25,7 +25,7 @@ def survey(run: Run) -> str:
     state = run.state
     draws, regression = run.pooled()
     weights = regression.weights(1.0, draws.log_likelihood)
-    start = state.walkers.mixture if state.effort == 1 else state.reference
+    start: Mixture | None = state.walkers.mixture if state.effort == 1 else state.reference
     if run.target.model.prior.angular():
         z = run.target.recentre(draws.z, resample(weights, 500, run.rng), run.rng)
         draws, start = replace(draws, z=z), None

@@ -20,7 +20,8 @@ _MOST_RUNGS = 100
 _PILOT_STEPS = 16
 _KEPT_STATES = 32
 _LARGEST_BLOCK = 200_000  # Reference draws. More go into further blocks, which bounds memory.
-_LARGEST_PIECE = 20_000  # Calls between two chances of a checkpoint, unless that takes > 32.
+_LEAST_REFERENCE = 8000
+_PIECE_CALLS = 20_000  # About this many lie between two chances of a checkpoint.
 
 
 def settle(run: Run) -> str:
@@ -45,7 +46,7 @@ def settle(run: Run) -> str:
     thinning = int(
         np.clip(run.calls_left / (4 * REPLICAS * len(betas) * _PILOT_STEPS), 1, state.effort)
     )
-    steps = int(np.clip(run.calls_left / (3 * REPLICAS * len(betas)), 4, _PILOT_STEPS))
+    steps = int(np.clip(run.calls_left / (4 * REPLICAS * len(betas)), 4, _PILOT_STEPS))
     pilot = temper(run, steps, thinning, adapt=True)
     state.design = _design(run, pilot, thinning)
     # Slow walkers need longer to forget the pool that they were drawn from.
@@ -83,24 +84,23 @@ def temper(run: Run, kept: int, thinning: int, adapt: bool = False) -> Draws:
 
 def _design(run: Run, pilot: Draws, pilot_thinning: int) -> Design:
     """Sized beforehand: stopping when the error first looks small would bias it low."""
-    state, precision, rungs = run.state, run.settings.precision, len(run.state.betas)
-    traces = by_replica(pilot, pilot.z, rungs - 1)
+    state, precision = run.state, run.settings.precision
+    traces = by_replica(pilot, pilot.z, len(state.betas) - 1)
     slowest = min(bulk_effective_size(traces[..., i]) for i in range(traces.shape[2]))
-    time = pilot_thinning * traces[..., 0].size / slowest
-    thinning = max(2 * state.effort, round(time / 1.3))
-    variance = state.inefficiencies[-1]
+    correlation_time = pilot_thinning * traces[..., 0].size / slowest
+    thinning = max(2 * state.effort, round(correlation_time / 1.3))
     # Go well past the goal where that costs less than the warm-up did.
-    reference = max(
-        variance / (0.6 * precision) ** 2,
-        min(variance / (precision / 6) ** 2, run.target.calls),
-        8000,
-    )
+    needed, ample = state.inefficiencies[-1] / (precision * np.array([0.6, 1 / 6])) ** 2
+    reference = max(needed, min(ample, run.target.calls), _LEAST_REFERENCE)
     blocks = int(np.ceil(reference / _LARGEST_BLOCK))
-    tempered = _KEPT_STATES * thinning * rungs * REPLICAS
-    scale = min(run.calls_left / (tempered + reference / blocks), 1)
-    thinning, kept = (max(int(thinning * scale), 1), _KEPT_STATES)
-    while kept > 4 and kept * thinning * rungs * REPLICAS > tempered * scale:
+
+    step_calls, kept = len(state.betas) * REPLICAS, _KEPT_STATES
+    thinning = int(np.clip(run.calls_left / (2 * kept * step_calls), 1, thinning))
+    while kept > 4 and kept * step_calls > run.calls_left / 2:
         kept //= 2
-    pieces = min(2 ** int(np.log2(1 + (tempered + reference / blocks) / _LARGEST_PIECE)), kept)
-    each = max(int(scale * reference / (blocks * pieces * REPLICAS)), 1)
-    return Design(blocks, pieces, kept // pieces, thinning, each)
+    tempered = kept * thinning * step_calls
+    reference = max(min(reference / blocks, run.calls_left - tempered), 0)
+    pieces = min(2 ** int(np.log2(1 + (tempered + reference) / _PIECE_CALLS)), kept)
+    return Design(
+        blocks, pieces, kept // pieces, thinning, max(int(reference / (pieces * REPLICAS)), 1)
+    )
