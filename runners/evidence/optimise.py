@@ -18,7 +18,7 @@ def climb(
     starts: Array,
     covariances: Array,
     calls: float,
-    tolerance: float = 1e-7,
+    tolerance: float = 1e-5,
     iterations: int | None = None,
 ) -> tuple[Array, Array]:
     """BFGS from every start at once, within `calls`; returns the points reached and their values.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -27,15 +28,22 @@ class Factor:
 
     def prior(self, earlier: Parameters) -> Prior:
         """The prior, given the parameters listed before it."""
-        prior = self.given
-        if callable(prior) and not hasattr(prior, "ppf"):
-            try:
-                prior = prior(earlier)
-            except Exception as error:
-                raise ModelError(
-                    f"The prior of {self.label} raised {type(error).__name__}: {error}. It gets "
-                    f"arrays of the parameters listed before it: {', '.join(earlier) or 'none'}."
-                ) from error
+        if not callable(self.given) or hasattr(self.given, "ppf"):
+            return self._unconditional
+        try:
+            prior = self.given(earlier)
+        except Exception as error:
+            raise ModelError(
+                f"The prior of {self.label} raised {type(error).__name__}: {error}. It gets "
+                f"arrays of the parameters listed before it: {', '.join(earlier) or 'none'}."
+            ) from error
+        return self._adapted(prior)
+
+    @cached_property
+    def _unconditional(self) -> Prior:
+        return self._adapted(self.given)
+
+    def _adapted(self, prior: Any) -> Prior:
         if hasattr(prior, "dist"):
             prior = Distribution(prior.dist, *prior.args, **prior.kwds)
         elif hasattr(prior, "ppf"):
@@ -135,16 +143,17 @@ def _require_draws(factor: Factor, values: Array, z: Array, earlier: Parameters)
             f"The prior of {factor.label} has arguments of the wrong shape: each must be one "
             "number or, in a conditional prior, one number for each draw."
         )
-    finite = np.isfinite(values).all(axis=1)
-    if not finite.all() and (depth := np.abs(z[~finite, factor.columns]).min()) > 7:
+    if np.isfinite(values).all():
+        return
+    faulty = np.flatnonzero(~np.isfinite(values).all(axis=1))
+    if (depth := np.abs(z[faulty, factor.columns]).min()) > 7:
         raise ModelError(
             f"The data push {factor.label} {depth:.0f} standard deviations into the tail of its "
             "prior, further than SciPy can follow. Check the prior's scale and the data's unit."
         )
-    if not finite.all():
-        where = f" at {describe_draw(earlier, int(finite.argmin()))}" if earlier else ""
-        raise ModelError(
-            f"The prior of {factor.label} is improper or has invalid arguments: it gave "
-            f"{values[finite.argmin(), 0]}{where}. An evidence needs a prior that integrates to "
-            "1: use finite bounds and a positive, finite scale."
-        )
+    where = f" at {describe_draw(earlier, faulty[0])}" if earlier else ""
+    raise ModelError(
+        f"The prior of {factor.label} is improper or has invalid arguments: it gave "
+        f"{values[faulty[0], 0]}{where}. An evidence needs a prior that integrates to 1: use "
+        "finite bounds and a positive, finite scale."
+    )

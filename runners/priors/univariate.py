@@ -1,6 +1,7 @@
 """Priors of one parameter."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
 
@@ -40,10 +41,14 @@ class Distribution(Prior):
         self.discrete = not hasattr(family, "pdf")
         self._closed_form = _CLOSED_FORMS.get(type(family).__name__)
 
+    @cached_property
+    def _placement(self) -> tuple[Array, Array]:
+        return _location_and_scale(*self.arguments, **self.keywords)
+
     def transform(self, z: Array) -> Array:
         z = z[:, 0]
         if self._closed_form:
-            loc, scale = _location_and_scale(*self.arguments, **self.keywords)
+            loc, scale = self._placement
             return (loc + scale * self._closed_form[0](z))[:, None]
         # Each half goes through its own tail's function, which keeps its precision there.
         tail, values = ndtr(-np.abs(z)), np.empty(len(z))
@@ -57,7 +62,7 @@ class Distribution(Prior):
 
     def log_density(self, values: Array) -> Array:
         if self._closed_form:
-            loc, scale = _location_and_scale(*self.arguments, **self.keywords)
+            loc, scale = self._placement
             return self._closed_form[1]((values[:, 0] - loc) / scale) - np.log(scale)
         density = self.family.logpmf if self.discrete else self.family.logpdf
         return density(values[:, 0], *self.arguments, **self.keywords)
