@@ -123,7 +123,8 @@ def test_the_papers_eight_percentages(tmp_path, monkeypatch):
         '[dataset]\npath = "sky.csv"\n[sampler]\nmax_calls = 5000\n'
     )
     tracker.run("study.toml", jobs=1)
-    # Exact maxima put the first and third of m-preference near this limit: see docs/cmb.md.
+    # Exact maxima make m-preference's shares a fifth higher than the paper's (docs/cmb.md), so
+    # another random stream may well put two of them past this limit.
     for hypothesis, percentages in PUBLISHED.items():
         at = list(percentages)
         table = tracker.significance("sky", hypothesis, "isotropic", simulations=10_000, at=at)
