@@ -18,7 +18,8 @@ from runners.priors import Prior
 from runners.priors.constraint import allowed, log_mass
 from runners.priors.joint import Factor
 
-LEAST_EFFECTIVE_SIZE = 500
+# With this many independent draws, a miss of 0.1 is three standard errors.
+LEAST_EFFECTIVE_SIZE = 900
 LARGEST_SHIFT_ERROR = 0.04
 LARGEST_MISSED_SHARE = 0.05
 OTHER_PARAMETERS = "the parameters differ from the stored run's"

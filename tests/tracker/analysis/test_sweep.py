@@ -104,6 +104,7 @@ def test_wider_support_gets_one_run_at_the_widest_prior(variant):
     assert (abs(level - level[1]) < 4 * table["error"]).all()
 
 
+@pytest.mark.slow
 def test_a_hyperparameter_of_the_likelihood_gets_runs_in_pairs_spread_out(slopes):
     table = swept(slopes, max_runs=5, noise="0.3:0.9:7")
     assert len(extra_runs(slopes)) == 4
@@ -114,6 +115,7 @@ def test_a_hyperparameter_of_the_likelihood_gets_runs_in_pairs_spread_out(slopes
     assert "--max-runs" in table.attrs["notes"][-1]
 
 
+@pytest.mark.slow
 def test_an_untrusted_fresh_run_gives_no_number(variant):
     ragged = "pointwise(p).sum(axis=1) + (noise > 1) * 300 * np.sin(1e9 * p['offset']) ** 1001"
     view = variant(
