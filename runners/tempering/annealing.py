@@ -9,14 +9,14 @@ from runners.errors import ModelError
 from runners.evidence.draws import Draws
 from runners.settings import Settings
 from runners.target import Target
-from runners.tempering import moves
 from runners.tempering.fitting import fit_mixture
 from runners.tempering.ladder import next_beta
 from runners.tempering.mixture import Mixture
+from runners.tempering.moves import cycle
 from runners.tempering.run import Run
 from runners.tempering.state import State
 from runners.tempering.swaps import Traffic
-from runners.tempering.walkers import Walkers, step, tune
+from runners.tempering.walkers import Walkers
 
 _MOST_PRIOR_DRAWS = 5_000_000
 _MOST_MOVES = 60
@@ -65,18 +65,14 @@ def anneal(run: Run) -> str:
     state.rushed = run.calls_left < run.settings.max_calls / 2
     colder = 1.0 if state.rushed else next_beta(beta, walkers.log_likelihood[0])
     weights = np.exp((colder - beta) * (walkers.log_likelihood[0] - walkers.log_likelihood.max()))
-    walkers.mixture = _with_spare(fit_mixture(walkers.z[0], weights, run.rng, walkers.mixture, 3))
+    mixture = fit_mixture(walkers.z[0], weights, run.rng, walkers.mixture, splits=3)
     index = resample(weights, size, run.rng)
-    walkers.betas = np.array([colder])
+    walkers.betas, walkers.mixture = np.array([colder]), _with_spare(mixture)
     walkers.z, walkers.log_likelihood = walkers.z[:, index], walkers.log_likelihood[:, index]
-    start = _features(walkers).copy()
+    start = walkers.z[0].copy()
     for count in range(min(_MOST_MOVES, run.calls_left // (8 * size))):
-        move = moves.CYCLE[count % len(moves.CYCLE)]
-        accepted = step(walkers, move, run.target, run.rng)
-        if move is moves.local:
-            tune(walkers, accepted)
-            walkers.step_sizes = walkers.step_sizes.clip(max=1)
-        if count >= 2 and _memory(start, _features(walkers)) < 0.3:
+        cycle(walkers, count, run.target, run.rng, adapt=True)
+        if count >= 2 and _memory(start, walkers.z[0]) < 0.3:
             break
     state.draws.append(Draws.of_rungs(walkers.z, walkers.log_likelihood, len(state.betas)))
     state.betas = np.append(state.betas, colder)
@@ -89,12 +85,8 @@ def _with_spare(mixture: Mixture) -> Mixture:
     return replace(mixture, log_weights=np.log(0.9 * weights + 0.1 / mixture.size))
 
 
-def _features(walkers: Walkers) -> Array:
-    return np.column_stack([walkers.z[0], walkers.log_likelihood[0].argsort().argsort()])
-
-
 def _memory(before: Array, after: Array) -> float:
-    """The largest correlation of a feature with its value before the moves."""
+    """The largest correlation of a coordinate with its value before the moves."""
     before, after = before - before.mean(axis=0), after - after.mean(axis=0)
     norms = np.sqrt((before**2).sum(axis=0) * (after**2).sum(axis=0))
-    return float(((before * after).sum(axis=0) / np.maximum(norms, 1e-300))[:-1].max())
+    return float(((before * after).sum(axis=0) / np.maximum(norms, 1e-300)).max())

@@ -40,7 +40,10 @@ def judge(run: Run) -> str | Verdict:
         return verdict
     verdict.diagnostics.append(_missed_peak(run, draws, regression.log_z, verdict.error))
     faults = {check.name for check in verdict.diagnostics if not check.passed} - {"precision"}
-    if faults and not state.rushed and run.calls_left > 4 * block_calls:
+    # A heavy tail of weights hints at posterior beyond the reference: worth two more tries.
+    tail = next(check.value for check in verdict.diagnostics if check.name == "pareto_k")
+    doubt = tail > 0.65 and state.effort < 4
+    if (faults or doubt) and not state.rushed and run.calls_left > 4 * block_calls:
         state.effort *= 2
         return "survey"
     if not planned:

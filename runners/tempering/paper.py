@@ -30,8 +30,7 @@ def burn_in(run: Run) -> str:
     traffic = Traffic.of(walkers)
     for count in range(BURN_IN):
         accepted = step(walkers, random_walk, run.target, run.rng)
-        tune(walkers, accepted, goal=0.4, gain=1 / np.sqrt(10 + count))
-        walkers.step_sizes = walkers.step_sizes.clip(max=2.5)
+        tune(walkers, accepted, goal=0.4, gain=1 / np.sqrt(10 + count), largest=2.5)
         swap(walkers, traffic, run.rng)
     state.betas, state.walkers, state.traffic = BETAS, walkers, Traffic.of(walkers)
     state.draws, state.design = [], Design(pieces=BLOCKS)

@@ -10,6 +10,7 @@ from runners.evidence.pareto import pareto_k
 from runners.evidence.rlr import Regression
 from runners.target import log_standard_normal
 from runners.tempering.fitting import fit_afresh, fit_mixture
+from runners.tempering.ladder import next_beta
 from runners.tempering.mixture import Mixture
 from runners.tempering.run import Run
 from runners.tempering.scouting import Scout
@@ -17,7 +18,7 @@ from runners.tempering.state import REPLICAS
 
 _MOST_FITS = 8
 _STRAY = 20
-_STRESS = 0.5
+_STALE = 1.5
 
 
 def survey(run: Run) -> str:
@@ -41,29 +42,32 @@ def survey(run: Run) -> str:
 def refine(run: Run) -> str:
     """Draw from the reference, and fit it again unless that has stopped paying."""
     state, dimension = run.state, run.target.dimension
-    fits = len(state.inefficiencies)
-    size = (2000 + 300 * dimension + 6 * dimension**2) * state.effort * 1.3**fits
+    history = state.inefficiencies
+    size = (2000 + 300 * dimension + 6 * dimension**2) * state.effort * 1.3 ** len(history)
     size = min(size, 200_000, run.calls_left / 8)
     tempered = Draws.join([part[part.rung < len(state.betas)] for part in state.draws])
     fresh = draw_reference(run, max(int(size / REPLICAS), 1))
     state.draws = [with_reference(tempered, state.reference), fresh]
     draws, regression = run.pooled()
-    history = state.inefficiencies
     history.append(inefficiency(draws, regression))
     ratios = importance_ratios(fresh, regression.log_z)
     # Draws that outweigh the rest by far lie where the fit has yet to spread.
     spreading = ratios.max() > _STRAY * (1 + np.median(history)) and pareto_k(ratios) > 0.5
-    # Another fit pays if the draws that it would save in the final stage outnumber its own.
-    gain = 1 - history[-1] / history[-2] if fits else 1.0
-    saving = max(gain, 0.1) * history[-1] / (run.settings.precision / 3) ** 2
     state.rushed |= run.calls_left < run.settings.max_calls / 3 and state.effort == 1
-    if fits and ((saving < 2 * size and not spreading) or fits == _MOST_FITS or state.rushed):
-        return "settle"
+    if len(history) > 1:
+        # Another fit pays if the draws that it would save in the final stage outnumber its own.
+        gain = max(1 - history[-1] / history[-2], 0.1)
+        pays = spreading or gain * history[-1] / (run.settings.precision / 3) ** 2 > 2 * size
+        if not pays or len(history) > _MOST_FITS or state.rushed:
+            return "settle"
     # Stressing the draws that the reference neglects lowers the variance, as a plain fit does not.
-    log_ratios = draws.log_likelihood - regression.log_z - draws.log_reference.clip(min=-1e300)
-    weights = regression.weights(1.0, draws.log_likelihood) * np.exp(
-        _STRESS * log_ratios.clip(0, 4)
-    )
+    weights = regression.weights(1.0, draws.log_likelihood)
+    weights *= np.sqrt(importance_ratios(draws, regression.log_z).clip(1, 50))
+    if ratios.mean() > _STALE:
+        # The walkers have missed much of the posterior, and would hold the fit back.
+        with np.errstate(divide="ignore"):
+            weights = ratios ** next_beta(0, np.log(ratios), kept=0.1)
+        draws = fresh
     if spreading:
         state.reference = _widened(fit_afresh(draws.z, weights, run.rng, state.reference))
     else:
@@ -98,7 +102,7 @@ def inefficiency(draws: Draws, regression: Regression) -> float:
 
 
 def importance_ratios(draws: Draws, log_z: float) -> Array:
-    """Posterior density over reference density, at draws from the reference."""
+    """Posterior density over reference density, at the draws."""
     return np.exp((draws.log_likelihood - draws.log_reference - log_z).clip(max=50))
 
 

@@ -6,15 +6,15 @@ from runners.arrays import resample
 from runners.evidence.convergence import bulk_effective_size
 from runners.evidence.draws import Draws
 from runners.evidence.estimators import by_replica
-from runners.tempering import moves
 from runners.tempering.fitting import fit_mixture
 from runners.tempering.ladder import equal_rejection
 from runners.tempering.mixture import Mixture
+from runners.tempering.moves import cycle
 from runners.tempering.reference import draw_reference, with_reference
 from runners.tempering.run import Run
 from runners.tempering.state import REPLICAS, Design
 from runners.tempering.swaps import Traffic, swap
-from runners.tempering.walkers import Walkers, step, tune
+from runners.tempering.walkers import Walkers
 
 _MOST_RUNGS = 100
 _PILOT_STEPS = 16
@@ -71,11 +71,7 @@ def temper(run: Run, kept: int, thinning: int, adapt: bool = False) -> Draws:
     states = []
     for _ in range(kept):
         for _ in range(thinning):
-            move = moves.CYCLE[traffic.steps % len(moves.CYCLE)]
-            accepted = step(walkers, move, run.target, run.rng)
-            if adapt and move is moves.local:
-                tune(walkers, accepted)
-                walkers.step_sizes = walkers.step_sizes.clip(max=1)
+            accepted = cycle(walkers, traffic.steps, run.target, run.rng, adapt)
             traffic.moved += accepted.mean(axis=1)
             swap(walkers, traffic, run.rng)
         states.append(Draws.of_rungs(walkers.z, walkers.log_likelihood))

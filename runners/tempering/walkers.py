@@ -52,6 +52,7 @@ def step(walkers: Walkers, move: Move, target: Target, rng: np.random.Generator)
     return accepted
 
 
-def tune(walkers: Walkers, accepted: Array, goal: float = 0.3, gain: float = 2.0) -> None:
+def tune(walkers: Walkers, accepted: Array, goal: float, gain: float, largest: float) -> None:
     """Scale each rung's step size towards the acceptance rate `goal`. For warm-up only."""
-    walkers.step_sizes *= np.exp(gain * (accepted.mean(axis=1) - goal))
+    factors = np.exp(gain * (accepted.mean(axis=1) - goal))
+    walkers.step_sizes = np.minimum(walkers.step_sizes * factors, largest)
