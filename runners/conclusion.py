@@ -47,7 +47,7 @@ def conclude(run: Run, verdict: Verdict) -> Result:
     def calls_left() -> int:
         return run.settings.max_calls - target.calls
 
-    heights = np.where(np.isfinite(pool.log_prior), pool.log_prior + pool.log_likelihood, -np.inf)
+    heights = np.where(np.isfinite(pool.log_prior), pool.log_prior, -np.inf) + pool.log_likelihood
     mode, height = find_maximum(target, starts(heights), covariance, calls_left() / 3, True)
     height -= log_mass
     if model.best_fit:

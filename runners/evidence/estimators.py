@@ -80,9 +80,9 @@ def thermodynamic(betas: Array, traces: Array) -> Replicated:
     Its error leaves out the discretisation bias, which is often the larger.
     """
     peak, possible = traces.max(), np.isfinite(traces[0])
-    means = (traces - peak).mean(axis=2)
-    depths = np.where(possible, traces[0] - peak, 0).clip(min=-1e100)
-    means[0] = depths.mean(axis=1) / possible.mean()
+    depths = traces.clip(min=-1e100) - peak
+    means = depths.mean(axis=2)
+    means[0] = np.where(possible, depths[0], 0).mean(axis=1) / possible.mean()
     gaps = np.diff(np.log(betas[1:]))
     weights = np.concatenate([[0], betas[1:] * (np.pad(gaps, (1, 0)) + np.pad(gaps, (0, 1))) / 2])
     weights[:2] += betas[1] / 2

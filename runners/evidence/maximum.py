@@ -33,7 +33,9 @@ def find_maximum(
             log_posterior(target, parameters) if posterior else target.log_likelihood_of(parameters)
         )
 
-    covariances = np.repeat(holding_discrete(target, covariance)[None], len(starts), axis=0)
+    prior = target.model.prior
+    free = ~np.isin(prior.names, prior.discrete_names())  # A discrete parameter has no gradient.
+    covariances = np.array([covariance * np.outer(free, free)] * len(starts))
     # A climb strays to extremes that hold no prior mass, where a model may fairly break down.
     z, values = climb(forgiving(height), starts, covariances, calls)
     best = int(values.argmax())
@@ -46,10 +48,3 @@ def log_posterior(target: Target, parameters: Parameters) -> Array:
     log_prior = target.model.prior.log_density(parameters)
     inside = np.isfinite(log_prior)
     return np.where(inside, log_prior, 0) + target.log_likelihood_of(parameters, inside)
-
-
-def holding_discrete(target: Target, covariance: Array) -> Array:
-    """The covariance with no room for discrete parameters, which have no gradient."""
-    prior = target.model.prior
-    free = ~np.isin(prior.names, prior.discrete_names())
-    return covariance * np.outer(free, free)

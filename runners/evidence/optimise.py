@@ -11,6 +11,7 @@ Function = Callable[[Array], Array]
 
 _LENGTHS = np.array([6, 2, 1, 0.4, 0.1, 1e-2, 1e-3, 1e-5])
 _DIFFERENCE = 1e-5
+_SPAN = 0.15  # In standard deviations: wide enough for a likelihood in single precision.
 
 
 def climb(
@@ -84,12 +85,12 @@ def peak_covariance(function: Function, x: Array, scales: Array) -> Array:
     axes = np.diag(_widths(function, x, height, scales))
     rows, columns = np.triu_indices(len(x))
     for _ in range(2):  # The second pass steps along the peak's own axes, which is more exact.
-        steps = 0.03 * (axes[rows] + axes[columns])
+        steps = _SPAN * (axes[rows] + axes[columns])
         drops = 2 * height - function(x + steps) - function(x - steps)
         if not np.isfinite(drops).all():
             raise NoPeak(bounded=True)
         sums = np.zeros((len(x), len(x)))
-        sums[rows, columns] = sums[columns, rows] = drops / 0.03**2
+        sums[rows, columns] = sums[columns, rows] = drops / _SPAN**2
         diagonal = np.diag(sums) / 4
         values, vectors = np.linalg.eigh((sums - diagonal - diagonal[:, None]) / 2)
         axes = (vectors / np.sqrt(np.maximum(np.abs(values), 1e-8))).T @ axes
@@ -106,6 +107,7 @@ def _widths(function: Function, x: Array, height: float, scales: Array) -> Array
         good = (drops > 1e-3) & (drops < 0.1)
         if good.all():
             return steps / np.sqrt(drops)
-        bounded |= bool(np.isinf(drops).any())
+        # Only a wall close by counts: on a flat top the steps grow until they meet one.
+        bounded |= bool((np.isinf(drops) & (steps <= 0.1 * scales)).any())
         steps = np.where(good, steps, steps * np.sqrt(0.01 / drops.clip(1e-4, 4)))
     raise NoPeak(bounded)

@@ -13,6 +13,7 @@ from runners.arrays import Array
 from runners.priors.base import Prior
 
 _LOG_ROOT_TWO_PI = 0.5 * np.log(2 * np.pi)
+_FAR_TAIL, _FAR_TERMS = 1e-12, 2000
 
 # Standardised quantile (of z) and ln density of the commonest families. They are exact in the
 # far tails, and skip SciPy's argument handling, which costs more than a cheap likelihood.
@@ -54,11 +55,30 @@ class Distribution(Prior):
         tail, values = ndtr(-np.abs(z)), np.empty(len(z))
         if self.discrete:  # At 0 a discrete quantile lies outside the support.
             tail = np.maximum(tail, 1e-300)
-        for half, quantile in ((z < 0, self.family.ppf), (z >= 0, self.family.isf)):
-            arguments = [_for_draws(value, half) for value in self.arguments]
-            keywords = {key: _for_draws(value, half) for key, value in self.keywords.items()}
-            values[half] = quantile(tail[half], *arguments, **keywords)
+        for half, method in ((z < 0, "ppf"), (z >= 0, "isf")):
+            values[half] = self._call(method, tail[half], half)
+        if self.discrete and (far := (z > 0) & (tail < _FAR_TAIL)).any():
+            values[far] = self._far_quantile(tail[far], far, values[far])
+        elif (lost := np.isposinf(values)).any():
+            # A vague prior, such as InvGamma(0.001, 0.001), has mass beyond the largest float.
+            beyond = self._call("sf", np.full(lost.sum(), 1e300), lost) > tail[lost]
+            values[lost] = np.where(beyond, 1e300, np.inf)
         return values[:, None]
+
+    def _call(self, method: str, x: Array, chosen: Array) -> Array:
+        """The family's method, with the arguments of the `chosen` draws."""
+        arguments = [_for_draws(value, chosen) for value in self.arguments]
+        keywords = {key: _for_draws(value, chosen) for key, value in self.keywords.items()}
+        return getattr(self.family, method)(x, *arguments, **keywords)
+
+    def _far_quantile(self, tail: Array, chosen: Array, rough: Array) -> Array:
+        """By summing the pmf, since SciPy's discrete isf(q) is mostly ppf(1 − q), which rounds."""
+        first = self._call("isf", np.array([_FAR_TAIL]), chosen) - 1
+        chances = np.exp(self._call("logpmf", first + np.arange(_FAR_TERMS)[:, None], chosen))
+        at_least = np.cumsum(chances[::-1], axis=0)[::-1]
+        summed = first + (at_least[1:] > tail).sum(axis=0)
+        # A tail too long to sum is good to about 8 standard deviations, and unknown beyond.
+        return np.where(chances[-1] < 1e-6 * tail, summed, np.where(tail > 5e-16, rough, np.nan))
 
     def log_density(self, values: Array) -> Array:
         if self._closed_form:
@@ -97,7 +117,7 @@ def classic_interface(variable: Any) -> SimpleNamespace:
     continuous = not any("Discrete" in base.__name__ for base in type(variable).__mro__)
     names = ("pdf", "logpdf") if continuous else ("logpmf",)
     methods = {name: getattr(variable, name) for name in (*names, "support")}
-    return SimpleNamespace(ppf=variable.icdf, isf=variable.iccdf, **methods)
+    return SimpleNamespace(ppf=variable.icdf, isf=variable.iccdf, sf=variable.ccdf, **methods)
 
 
 def _location_and_scale(loc: Any = 0.0, scale: Any = 1.0) -> tuple[Array, Array]:

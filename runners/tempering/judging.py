@@ -61,7 +61,11 @@ def judge(run: Run) -> str | Verdict:
 def _missed_peak(run: Run, draws: Draws, log_z: float, error: float) -> Diagnostic:
     """A draw on the flank of a narrow peak weighs little, but a climb from it finds the peak."""
     scout = Scout(run.target, run.state.reference, log_z, run.rng, run.calls_left // 2)
-    share = scout.visit(scout.neglected(draws))
+    posterior = run.rng.choice(draws.z[draws.rung == len(run.state.betas) - 1], 100)
+    starts = np.concatenate([scout.neglected(draws), scout.switched(posterior)])
+    share = scout.visit(
+        starts, len(run.state.blocks) * int((draws.rung == len(run.state.betas)).sum())
+    )
     words = (
         f"A narrow peak that the walkers pass by holds about {share:.2g} times the evidence "
         f"found. {checks.MORE}"

@@ -7,6 +7,8 @@ import numpy as np
 from runners.arrays import Array, effective_size, normalised
 
 REJECTION = 0.5  # Of swaps; it gives the most round trips for each call (Syed et al. 2022).
+# Swaps can go well within one mode while another, which the hotter rung never sees, is cut off.
+_MOST_VARIANCE = 10.0
 _LOWEST_LOG_BETA = -740.0
 
 
@@ -32,19 +34,24 @@ def equal_rejection(log_likelihood: Array, log_weight: Array, most: int) -> Arra
     def weights(beta: float) -> Array:
         return normalised(log_weight + beta * log_likelihood)
 
+    def gap(hot_beta: float, cold: Array) -> tuple[float, float]:
+        """The rejection rate of swaps, and the variance of the weights that step hot to cold."""
+        hot = weights(hot_beta)
+        # A swap is accepted with twice the chance that the hotter state fits better.
+        return 1 - 2 * hot @ (np.cumsum(cold) - cold / 2), (cold**2 / hot.clip(min=1e-200)).sum()
+
     def descend(goal: float) -> tuple[list[float], float]:
         betas = [1.0]
         while True:
             cold = weights(betas[-1])
-            below = np.cumsum(cold) - cold / 2
 
-            def rejection(beta: float, below: Array = below) -> float:
-                # A swap is accepted with twice the chance that the hotter state fits better.
-                return float(1 - 2 * weights(beta) @ below)
+            def near(beta: float, cold: Array = cold) -> bool:
+                rejection, variance = gap(beta, cold)
+                return rejection <= goal and variance <= _MOST_VARIANCE
 
-            if rejection(0) <= goal or len(betas) == most - 1:
-                return [*betas, 0.0], rejection(0)
-            betas.append(_bisect(lambda beta: rejection(beta) < goal, betas[-1]))
+            if near(0) or len(betas) == most - 1:
+                return [*betas, 0.0], gap(0, cold)[0]
+            betas.append(_bisect(near, betas[-1]))
 
     betas, last = descend(REJECTION)
     gaps = len(betas) - 1

@@ -33,7 +33,8 @@ def survey(run: Run) -> str:
     mixture = _widened(fit_afresh(draws.z, weights, run.rng, start))
     scout = Scout(run.target, mixture, regression.log_z, run.rng, run.calls_left // 6)
     explorers = scout.explore(draws.z[weights.argmax()], 8 * run.settings.particles * state.effort)
-    scout.visit(np.concatenate([scout.neglected(draws), explorers]))
+    switched = scout.switched(draws.z[resample(weights, 100, run.rng)])
+    scout.visit(np.concatenate([scout.neglected(draws), explorers, switched]))
     state.reference = scout.reference
     state.draws, state.inefficiencies = [draws], []
     return "refine"

@@ -9,17 +9,17 @@ import numpy as np
 from runners.arrays import Array, log_sum_exp
 from runners.evidence.draws import Draws
 from runners.evidence.laplace import peak_calls
-from runners.evidence.maximum import holding_discrete
 from runners.evidence.optimise import NoPeak, climb, peak_covariance
 from runners.likelihood import forgiving
 from runners.target import Target, log_standard_normal
 from runners.tempering.fitting import fit_mixture
 from runners.tempering.mixture import Mixture
 
-_TRIALS, _FINALISTS = 48, 8
+_TRIALS, _FINALISTS, _SWITCHES = 48, 8, 32
 _MOST_PEAKS = 8
 _PEAK_DRAWS = 200
 _LEAST_SHARE = 1e-3
+_ENOUGH_HITS = 3
 _THIN = 3.0  # The ln ratio of posterior to reference above which a place counts as neglected.
 
 
@@ -31,8 +31,11 @@ class Scout:
     ) -> None:
         self.target, self.reference, self.log_z, self.rng = target, reference, log_z, rng
         self.last_call = target.calls + calls
-        self.shape = holding_discrete(target, 0.01 * np.eye(target.dimension))
-        self.height = forgiving(lambda z: target.log_likelihood(z) + log_standard_normal(z))
+        self.log_likelihood = forgiving(target.log_likelihood)
+        self.smooth = self._smooth_coordinates()
+
+    def height(self, z: Array) -> Array:
+        return self.log_likelihood(z) + log_standard_normal(z)
 
     def neglected(self, draws: Draws) -> Array:
         """The few draws at which the reference falls shortest of the posterior."""
@@ -54,32 +57,54 @@ class Scout:
         if not len(z):
             return z
         # On the summit's own hill, the slope towards it is about twice the depth below it.
-        slopes = (self.height(z + 1e-3 * (summit - z) * (np.diag(self.shape) > 0)) - heights) / 1e-3
+        slopes = (self.height(z + 1e-3 * (summit - z) * self.smooth) - heights) / 1e-3
         steepness = np.nan_to_num(slopes / (np.abs(top - heights) + len(summit)), neginf=0)
         odd = np.argsort(-np.abs(steepness - np.median(steepness)))[: _TRIALS // 2]
         beyond_a_valley = np.argsort(-np.where(steepness < 0, heights, -np.inf))[: _TRIALS // 2]
-        z, heights = self._climb(z[np.union1d(odd, beyond_a_valley)], iterations=4)
+        anywhere = np.arange(min(_TRIALS // 4, len(z)))
+        trials = np.unique(np.concatenate([odd, beyond_a_valley, anywhere]))
+        z, heights = self._climb(z[trials], iterations=4)
         distances = self.reference.distances(self.reference.warp.straighten(z[None])[0])[0]
         known = distances.min(axis=0) < 3 * len(summit) + 10
         return z[np.lexsort([-heights, known])[:_FINALISTS]]
 
-    def visit(self, starts: Array) -> float:
-        """Climb from `starts`; return the neglected evidence found, as a share of Z."""
+    def switched(self, z: Array) -> Array:
+        """Some of the draws z, each with one discrete parameter changed, which no climb can do."""
+        if self.smooth.all() or self._calls_left() < 4 * len(z):
+            return z[:0]
+        moved = z.copy()
+        columns = np.resize(self.rng.permutation(np.flatnonzero(~self.smooth)), len(z))
+        moved[np.arange(len(z)), columns] = 1.5 * self.rng.standard_normal(len(z))
+        return moved[self.log_likelihood(moved) != self.log_likelihood(z)][:_SWITCHES]
+
+    def visit(self, starts: Array, drawn: int = 0) -> float:
+        """Climb from `starts`; return the share of Z in peaks that `drawn` reference draws miss."""
         peaks, heights = self._climb(starts)
-        untried, found = np.isfinite(heights) & self.shape.any(), 0.0
+        untried, found = np.isfinite(heights) & self.smooth.any(), 0.0
         for _ in range(_MOST_PEAKS):
             shortfall = np.where(untried, self._shortfall(peaks, heights), -np.inf)
             best = int(shortfall.argmax())
             if (
                 shortfall[best] < _THIN
-                or self._calls_left() < peak_calls(len(self.shape)) + _PEAK_DRAWS
+                or self._calls_left() < peak_calls(len(self.smooth)) + _PEAK_DRAWS
             ):
                 break
             untried &= (
                 np.abs(heights - heights[best]) + np.abs(peaks - peaks[best]).max(axis=1) > 0.05
             )
-            found += self._adopt(peaks[best])
+            share = self._adopt(peaks[best])
+            expected_hits = drawn * share * np.exp(-shortfall[best])
+            found += share if expected_hits < _ENOUGH_HITS else 0
         return found
+
+    def _smooth_coordinates(self) -> Array:
+        """Those along which ln L has a slope. The rest are discrete, or the model makes them so."""
+        dimension = self.target.dimension
+        size = int(np.clip(self._calls_left() / (8 * dimension), 1, 12))
+        z = self.reference.sample(size, self.rng)[0]
+        z[size // 2 + 1 :] = self.rng.standard_normal(z[size // 2 + 1 :].shape)
+        nudged = self.log_likelihood((z[:, None] + 1e-4 * np.eye(dimension)).reshape(-1, dimension))
+        return (nudged.reshape(size, dimension) != self.log_likelihood(z)[:, None]).any(axis=0)
 
     def _adopt(self, peak: Array) -> float:
         """Weigh the peak by importance sampling, and cover it if it matters."""
@@ -102,7 +127,7 @@ class Scout:
 
     def _factor(self, peak: Array) -> Array | None:
         """The Cholesky factor of the peak's covariance, if it is a smooth peak."""
-        free = np.diag(self.shape) > 0
+        free = self.smooth
 
         def section(x: Array) -> Array:
             z = np.tile(peak, (len(x), 1))
@@ -118,7 +143,7 @@ class Scout:
             return None
 
     def _climb(self, starts: Array, iterations: int | None = None) -> tuple[Array, Array]:
-        shapes = np.array([self.shape] * len(starts))
+        shapes = np.array([0.01 * np.diag(self.smooth)] * len(starts))
         return climb(self.height, starts, shapes, self._calls_left() / 2, 1e-2, iterations)
 
     def _shortfall(self, z: Array, heights: Array) -> Array:

@@ -43,7 +43,51 @@ def change_point():
     return Model(priors, log_likelihood), special.logsumexp(terms) - np.log(n - 1)
 
 
+def selection(switch):
+    """Two coefficients with vague priors, each switched on or off: four far-apart modes."""
+    measured = np.array([1.0, 0.43])
+
+    def log_likelihood(p):
+        means = np.column_stack([(p["g"] > 0.5) * p["b"], (p["h"] > 0.5) * p["c"]])
+        return stats.norm.logpdf(means, measured, 0.1).sum(axis=1)
+
+    priors = dict.fromkeys("gh", switch) | dict.fromkeys("bc", stats.norm(0, 1000))
+    each = stats.norm.pdf(measured, 0, 0.1) + stats.norm.pdf(measured, 0, np.hypot(0.1, 1000))
+    return Model(priors, log_likelihood), np.log(each / 2).sum()
+
+
+def nested(size=4, offset=0.3):
+    """One switch over several coefficients: heat melts one mode away, and leaves the other."""
+
+    def log_likelihood(p):
+        means = p["on"] * np.array([p[f"b{index}"] for index in range(size)])
+        return stats.norm.logpdf(means, offset, 0.1).sum(axis=0)
+
+    priors = {"on": stats.bernoulli(0.5)} | {f"b{i}": stats.norm(0, 10) for i in range(size)}
+    each = stats.norm.logpdf(offset, 0, [0.1, np.hypot(0.1, 10)])
+    return Model(priors, log_likelihood), special.logsumexp(size * each) - np.log(2)
+
+
+def far_count(prior, count):
+    k = np.arange(300)
+    model = Model({"k": prior}, lambda p: -((p["k"] - count) ** 2) / 8)
+    return model, special.logsumexp(prior.logpmf(k) - (k - count) ** 2 / 8)
+
+
 CASES = {
+    "nested": nested(),
+    "discrete switches": selection(stats.bernoulli(0.5)),
+    "continuous switches": selection(stats.uniform()),
+    "far in a binomial's tail": far_count(stats.binom(200, 0.1), 66),
+    "mass beyond the largest float": (
+        Model(
+            {"v": stats.invgamma(0.001, scale=0.001)}, lambda p: -5 * np.log(p["v"]) - 4 / p["v"]
+        ),
+        0.001 * np.log(0.001)
+        + special.gammaln(5.001)
+        - special.gammaln(0.001)
+        - 5.001 * np.log(4.001),
+    ),
     "scalar": (
         Model({"x": UNIT}, lambda p: -2 * math.pow(p["x"] - 1, 2), vectorised=False),
         stats.norm.logpdf(1, 0, 1.25**0.5) + np.log(0.5 * np.sqrt(2 * np.pi)),

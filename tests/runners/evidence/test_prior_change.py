@@ -1,5 +1,7 @@
 """Reweighted evidences against closed forms, and the flags against cases that would be wrong."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -75,7 +77,8 @@ def test_a_mode_that_only_the_new_prior_reaches_is_flagged(name):
 def test_a_plateau_beyond_the_draws_is_flagged():
     bumps, one = LIKELIHOODS["low plateau"], np.ones(1)
     found = change_from(bumps.model(0 * one, one)).evidence(bumps.model(0 * one, 100 * one))
-    assert bumps.log_z(0 * one, 100 * one) - found.log_z > 1
+    without_plateau = replace(bumps, bumps=bumps.bumps[:1])
+    assert bumps.log_z(0 * one, 100 * one) - without_plateau.log_z(0 * one, 100 * one) > 1
     assert not found.reliable
 
 

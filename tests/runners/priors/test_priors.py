@@ -64,6 +64,15 @@ def test_discrete_priors_give_integers_with_their_chances(given, chances):
     assert prior.discrete_names() == ["k"]
 
 
+@pytest.mark.parametrize("frozen", [stats.poisson(3), stats.betabinom(200, 30, 270)])
+def test_a_discrete_priors_far_tail_is_exact(frozen):
+    z = np.array([7.5, 9.0, 14.0])
+    k = JointPrior({"k": frozen}).transform(z[:, None])["k"]
+    beyond = np.array([frozen.pmf(np.arange(value + 1, 300)).sum() for value in k])
+    assert (beyond <= stats.norm.sf(z)).all()
+    assert (beyond + frozen.pmf(k) > stats.norm.sf(z)).all()
+
+
 @pytest.mark.parametrize("axial", [False, True])
 def test_directions_are_uniform_in_any_chart(axial):
     prior, centre = Direction(axial), np.array([200.0, -35.0])
