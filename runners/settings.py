@@ -22,7 +22,7 @@ class Settings:
     """
 
     precision: float = 0.02
-    max_calls: int = 10_000_000
+    max_calls: int = 20_000_000
     particles: int = 1000
     preset: Literal["default", "paper"] = "default"
     chain_megabytes: float = 9.0
