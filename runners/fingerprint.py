@@ -84,7 +84,10 @@ class Observed:
             raise ModelError(f"observed must be an array of numbers: {error}") from error
         if not np.isfinite(values).all():
             raise ModelError("observed has missing or infinite values. Leave those rows out.")
-        values = np.sort(values)  # The order of the rows does not change an evidence.
+        # The order of the rows does not change an evidence. But counts and labels recur so often
+        # that, once sorted, different data could look the same.
+        if (values != np.rint(values)).any():
+            values = np.sort(values)
         rank = np.arange(len(values))
         centred = values - values.mean() if len(values) else values
         waves = [centred @ np.cos(rank * frequency + 1) for frequency in (0.7, 1.3, 2.1, 2.9)]

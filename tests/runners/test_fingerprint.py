@@ -50,3 +50,8 @@ def test_only_the_same_observations_compare(change, words):
     difference = Observed.of(MODEL).difference(Observed.of(replace(MODEL, **change)))
     assert words in difference
     assert bool(words) == bool(difference)
+
+
+def test_other_outcomes_with_the_same_tally_do_not_compare():
+    first, second = (Observed.of(replace(MODEL, observed=y)) for y in ([1, 0, 0, 1], [0, 1, 0, 1]))
+    assert "different observed values" in first.difference(second)
