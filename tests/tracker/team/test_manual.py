@@ -23,7 +23,7 @@ SIGN_UP = f"""{shlex.quote(sys.executable)} -c "
 import requests
 requests.post(
     'https://$SERVER:$PORT/api/2.0/mlflow/users/create', verify='cert.pem',
-    auth=('admin', '{ADMIN}'), json=dict(username='grace', password='{MLFLOW}'),
+    auth=('admin', '{ADMIN}'), json=dict(username='teammate', password='{MLFLOW}'),
 ).raise_for_status()"
 """
 

@@ -16,7 +16,7 @@ LIMIT = 1000
 @app.command(
     epilog=examples(
         "tracker runs --study quasar --model dipole --status untrusted",
-        "tracker runs --user ada --since 2025-03-01 --tag paper --format csv",
+        "tracker runs --user LOGIN --since 2025-03-01 --tag paper --format csv",
     )
 )
 def runs(
