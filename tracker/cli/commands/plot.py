@@ -79,7 +79,9 @@ def plot(
     say(str(output))
 
 
-@app.command(epilog=examples("tracker report quasar", "tracker report study.toml -o for-review.html"))
+@app.command(
+    epilog=examples("tracker report quasar", "tracker report study.toml -o for-review.html")
+)
 def report(
     study: Study,
     output: Annotated[
