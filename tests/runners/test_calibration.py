@@ -29,14 +29,14 @@ def test_known_answer(name, public_data):
     assert abs(run["miss"]) < 4 * np.hypot(run["error"], known.error)
 
 
-def test_a_move_that_lacks_its_hastings_ratio_is_caught(monkeypatch):
+@pytest.mark.parametrize("name", ["shells-5", "banana"])
+def test_a_move_that_lacks_its_hastings_ratio_is_caught(name, monkeypatch):
     def broken(walkers, rng):
         proposal, log_hastings = moves.independence(walkers, rng)
         return proposal, 0 * log_hastings
 
-    monkeypatch.setattr(moves, "CYCLE", [broken, *moves.CYCLE[1:]])
-    result = estimate_evidence(
-        PROBLEMS["shells-5"].build(), max_calls=600_000, allow_untrusted=True
-    )
+    cycle = [broken if move is moves.independence else move for move in moves.CYCLE]
+    monkeypatch.setattr(moves, "CYCLE", cycle)
+    result = estimate_evidence(PROBLEMS[name].build(), max_calls=600_000, allow_untrusted=True)
     failed = {check.name for check in result.diagnostics if not check.passed}
-    assert failed & {"stepping_stone_agreement", "importance_agreement"}
+    assert "stepping_stone_agreement" in failed

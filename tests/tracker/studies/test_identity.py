@@ -19,7 +19,7 @@ from tracker.studies.syntax import tree_hash
         ("models.py", 'data["x"]', "( data[ 'x' ] )"),
         ("study.toml", '"mine"', '"renamed"'),
         ("study.toml", "[dataset]", "[priors.same]\nslope_scale = 1\n[dataset]"),
-        ("study.toml", "[dataset]", "[sampler]\nprecision = 0.02\nmax_calls = 1e7\n[dataset]"),
+        ("study.toml", "[dataset]", "[sampler]\nprecision = 0.02\nmax_calls = 2e7\n[dataset]"),
         ("data.csv", "x,y", "Title\n\nX,Y"),
         ("data.csv", "1.5", "1.50e0"),
     ],
