@@ -22,6 +22,8 @@ from runners.priors.joint import Factor
 LEAST_EFFECTIVE_SIZE = 900
 LARGEST_SHIFT_ERROR = 0.04
 LARGEST_MISSED_SHARE = 0.05
+# After a greater fall in ln Z, a mode too slight for the stored run to notice may dominate.
+LARGEST_FALL = 12.0
 OTHER_PARAMETERS = "the parameters differ from the stored run's"
 WIDER_SUPPORT = "the prior reaches beyond the stored prior's support"
 OTHER_LIKELIHOOD = "the hyperparameter enters the likelihood"
@@ -62,6 +64,10 @@ class PriorChange:
         result = self._reweight(log_ratio).widened(mass_error)
         if not result.reliable:
             return result
+        if result.shift < -LARGEST_FALL:
+            return replace(
+                result, reason=f"ln Z falls by {-result.shift:.0f} from the stored run's"
+            )
         # Draws that repeat one another count for less than the effective size says.
         if result.shift_error > max(LARGEST_SHIFT_ERROR, 2 * self._stored_error):
             return replace(result, reason="too few independent draws")

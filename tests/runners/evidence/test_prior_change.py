@@ -74,6 +74,18 @@ def test_a_mode_that_only_the_new_prior_reaches_is_flagged(name):
     assert not found.reliable
 
 
+def test_a_prior_that_all_but_excludes_the_known_mode_is_flagged():
+    """The draws cover this prior well, but a mode far out in the other parameter now dominates."""
+    bumps, ones = LIKELIHOODS["second mode, diagonal"], np.ones(2)
+    means, scales = np.array([8.0, 0]), np.array([0.9, 1])
+    first_alone = replace(bumps, bumps=bumps.bumps[:1])
+    assert bumps.log_z(means, scales) - first_alone.log_z(means, scales) > 4
+    stored = bumps.model(0 * ones, ones)
+    for seed in range(6):
+        change = PriorChange(estimate_evidence(stored, seed=seed).chain.pool, stored)
+        assert not change.evidence(bumps.model(means, scales)).reliable
+
+
 def test_a_plateau_beyond_the_draws_is_flagged():
     bumps, one = LIKELIHOODS["low plateau"], np.ones(1)
     found = change_from(bumps.model(0 * one, one)).evidence(bumps.model(0 * one, 100 * one))

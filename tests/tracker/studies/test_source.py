@@ -105,7 +105,6 @@ def test_what_a_model_prints_stays_out_of_the_results(project, capsys):
 
 @pytest.mark.slow
 def test_a_cached_numba_function_works_in_one_process_after_another(project):
-    pytest.importorskip("numba")
     project.write("fast.py", "import numba\n@numba.njit(cache=True)\ndef twice(x): return 2 * x")
     project.edit("models.py", "logpdf(y,", "logpdf(twice(y.copy()),")
     project.edit("models.py", "def build", "from fast import twice\ndef build")
