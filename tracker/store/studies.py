@@ -65,12 +65,6 @@ def list_studies(store: Store, name: str | None = None) -> list[StudyRecord]:
         return [from_row(StudyRecord, row) for row in connection.execute(query).mappings()]
 
 
-def get_study(store: Store, study_id: int) -> StudyRecord:
-    with store.read() as connection:
-        found = connection.execute(sa.select(studies).filter_by(id=study_id))
-        return from_row(StudyRecord, found.mappings().one())
-
-
 def named_studies(store: Store, reference: str) -> list[StudyRecord]:
     """All that NAME, NAME@OWNER or NAME@ID can mean. An unknown name is refused."""
     name, _, which = reference.partition("@")
