@@ -67,7 +67,13 @@ class Cluster:
         return self.tasks.pop(future), reply
 
     def close(self) -> None:
-        self.client.close()
+        # Closing cancels any attempt to reconnect, which Dask would log with a traceback.
+        log = logging.getLogger("distributed.client")
+        was_disabled, log.disabled = log.disabled, True
+        try:
+            self.client.close()
+        finally:
+            log.disabled = was_disabled
 
     def _workers(self) -> int:
         self._require_scheduler()

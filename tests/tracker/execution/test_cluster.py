@@ -66,5 +66,5 @@ def test_losing_the_scheduler_gets_a_message(tmp_path, workspace, cluster):
         _, errors = driver.communicate(timeout=240)
     assert driver.returncode == 1
     assert "Lost the Dask scheduler" in errors
-    assert "Traceback" not in errors
+    assert "Traceback" not in errors, errors
     assert statuses(workspace) == {"a": "interrupted"}
