@@ -12,7 +12,7 @@ from runners.evidence.criteria import information_criteria
 from runners.evidence.draws import Draws
 from runners.evidence.estimators import by_replica
 from runners.evidence.laplace import laplace
-from runners.evidence.maximum import find_maximum, maximise_likelihood
+from runners.evidence.maximum import find_maximum
 from runners.evidence.summaries import summarise
 from runners.evidence.thinning import thin
 from runners.likelihood import log_likelihood
@@ -142,7 +142,7 @@ def conclude_exactly(model: Model) -> Result:
     chain = Chain(
         {}, value[None], pool, Ladder(betas, np.full(2, log_z), missing, missing, missing)
     )
-    highest = model.power * maximise_likelihood(model, np.random.default_rng(0)).log_likelihood
+    highest = model.power * model.best_fit().log_likelihood if model.best_fit else log_z
     criteria = information_criteria(highest, 0, model.observations)
     criteria |= {"max_log_posterior": log_z, "log_occam_factor": 0.0}
     exact = Estimate(log_z, 0.0)

@@ -95,11 +95,9 @@ def _widened(mixture: Mixture) -> Mixture:
 def inefficiency(draws: Draws, regression: Regression) -> float:
     """The variance of ln Z times the number of reference draws: χ²(posterior, reference)."""
     weights = regression.weights(1.0, draws.log_likelihood)
-    held = weights > 0
-    log_ratios = draws.log_likelihood[held] - regression.log_z - draws.log_reference[held]
     # Where the reference is thinner than this, the tempered rungs stand in for it.
-    ratios = np.exp(log_ratios.clip(max=np.log(200)))
-    return max(float(weights[held] @ ratios / weights.sum()) - 1, 0.01)
+    ratios = importance_ratios(draws, regression.log_z).clip(max=200)
+    return max(float(weights @ ratios / weights.sum()) - 1, 0.01)
 
 
 def importance_ratios(draws: Draws, log_z: float) -> Array:
