@@ -1,6 +1,6 @@
 """What a run finds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from runners.chain import Chain
 
@@ -47,6 +47,41 @@ class ParameterSummary:
     mode: float | None
 
 
+@dataclass(frozen=True)
+class Mode:
+    """A separate region of the posterior.
+
+    Attributes:
+        place: the parameters at its highest known point.
+        share: its share of Z, with all its copies.
+        copies: how many there are, under swaps of interchangeable components and sign flips.
+        found_by: the names of the searches that reached it.
+    """
+
+    place: dict[str, float]
+    log_likelihood: float
+    share: float
+    copies: int
+    found_by: list[str]
+
+
+@dataclass(frozen=True)
+class SearchDepth:
+    """How far the search for modes went.
+
+    Attributes:
+        added: for each independent round in turn, the share of Z that only it had found.
+        calls: the likelihood calls of all rounds.
+        prior_draws: how many of them were independent draws from the whole prior.
+        optimisations: how many starting points were followed to a maximum.
+    """
+
+    added: list[float]
+    calls: int
+    prior_draws: int
+    optimisations: int
+
+
 @dataclass(frozen=True, repr=False)
 class Result:
     """The evidence of a model, with all that is needed to defend it.
@@ -55,6 +90,8 @@ class Result:
         estimates: by method: rlr (the result), stepping_stone, thermodynamic, importance, laplace.
         criteria: max_log_likelihood, max_log_posterior, aic, aicc, bic, log_occam_factor,
             parameters, observations. One that is undefined for the model is left out.
+        modes: by falling share of Z.
+        search: None if the method makes no search for modes.
     """
 
     log_z: float
@@ -65,6 +102,8 @@ class Result:
     criteria: dict[str, float]
     summaries: list[ParameterSummary]
     chain: Chain
+    modes: list[Mode] = field(default_factory=list)
+    search: SearchDepth | None = None
 
     @property
     def trusted(self) -> bool:

@@ -89,7 +89,7 @@ def _advance(task: Task) -> Finished | Paused:
     if isinstance(result, Checkpoint):
         return Paused(result.to_bytes(), seconds, result.likelihood_calls)
     findings = Findings(
-        **{name: value for name, value in vars(result).items() if name != "chain"},
+        **{k: v for k, v in vars(result).items() if k not in ("chain", "modes", "search")},
         trusted=result.trusted,
         seconds=seconds,
         host=socket.gethostname(),
