@@ -1,12 +1,19 @@
 """How hard the sampler works."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
 
 from runners.errors import ModelError
 
-SAMPLER_VERSION = "1"
-"""Part of a run's identity. Raise it when a change makes stored estimates stale."""
+SAMPLER_VERSION = "2"
+"""Part of a run's identity. Raise it when the estimate changes, or the default of a setting."""
+
+EARLIER_VERSIONS = ("1",)
+"""Those whose runs stand in, with a warning, until they are run again. The newest comes first."""
+
+_METHODS = {"default": "tempering", "paper": "paper"}
+_STORAGE_ONLY = ("chain_megabytes",)
 
 
 @dataclass(frozen=True)
@@ -37,5 +44,22 @@ class Settings:
             value = getattr(self, name)
             if not low <= value <= high:
                 raise ModelError(f"{name} must be from {low:g} to {high:g}, not {value}.")
-        if self.preset not in ("default", "paper"):
+        if self.preset not in _METHODS:
             raise ModelError(f'preset must be "default" or "paper", not {self.preset!r}.')
+
+    @property
+    def method(self) -> str:
+        return _METHODS[self.preset]
+
+
+def decisive(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that make an estimate differ from the default one.
+
+    Only these identify a run, so that a new setting orphans none that is stored.
+    """
+    defaults = asdict(Settings())
+    return {
+        name: value
+        for name, value in settings.items()
+        if name not in _STORAGE_ONLY and value != defaults.get(name)
+    }

@@ -6,7 +6,7 @@ from typing import Any
 
 from runners import Model, ModelError, Settings
 from runners.fingerprint import Observed, Probe
-from runners.settings import SAMPLER_VERSION
+from runners.settings import SAMPLER_VERSION, decisive
 from tracker.datasets.dataset import Dataset
 from tracker.hashing import by_value, digest
 from tracker.studies.building import BuildError, build_model
@@ -50,8 +50,9 @@ class RunSpecification:
     @property
     def key(self) -> str:
         """The run's identity."""
-        settings = by_value(asdict(self.settings))
-        return digest(self.configuration_key, settings, SAMPLER_VERSION, self.seed)
+        settings = by_value(decisive(asdict(self.settings)))
+        method = self.settings.method
+        return digest(self.configuration_key, method, SAMPLER_VERSION, settings, self.seed)
 
     @property
     def model_name(self) -> ModelName:

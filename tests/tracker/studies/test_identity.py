@@ -1,11 +1,12 @@
 """What makes a run a new run, and what does not."""
 
 import ast
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
 
-from runners import ModelError
+from runners import ModelError, Settings
 from tracker.errors import TrackerError
 from tracker.studies import build_model
 from tracker.studies.syntax import tree_hash
@@ -20,6 +21,7 @@ from tracker.studies.syntax import tree_hash
         ("study.toml", '"mine"', '"renamed"'),
         ("study.toml", "[dataset]", "[priors.same]\nslope_scale = 1\n[dataset]"),
         ("study.toml", "[dataset]", "[sampler]\nprecision = 0.02\nmax_calls = 2e7\n[dataset]"),
+        ("study.toml", "[dataset]", "[sampler]\nchain_megabytes = 1\n[dataset]"),
         ("data.csv", "x,y", "Title\n\nX,Y"),
         ("data.csv", "1.5", "1.50e0"),
     ],
@@ -37,10 +39,25 @@ def test_an_edit_that_means_nothing_keeps_the_runs(project, file, old, new):
         ("study.toml", "[dataset]", "seeds = [2]\n[dataset]"),
         ("study.toml", "[dataset]", 'error_models = ["other"]\n[dataset]'),
         ("study.toml", "[dataset]", "[sampler]\nprecision = 0.01\n[dataset]"),
+        ("study.toml", "[dataset]", "[sampler]\nparticles = 2000\n[dataset]"),
+        ("study.toml", "[dataset]", "[sampler]\nmax_calls = 1e6\n[dataset]"),
+        ("study.toml", "[dataset]", '[sampler]\npreset = "paper"\n[dataset]'),
     ],
 )
 def test_an_edit_that_matters_makes_new_runs(project, file, old, new):
     assert set(project.keys()).isdisjoint(project.edit(file, old, new).keys())
+
+
+def test_a_new_setting_orphans_no_run(project, monkeypatch):
+    @dataclass(frozen=True)
+    class Later(Settings):
+        added: int = 3
+
+    specification = project.plan().specifications[0]
+    key = specification.key
+    monkeypatch.setattr("runners.settings.Settings", Later)
+    assert replace(specification, settings=Later()).key == key
+    assert replace(specification, settings=Later(added=4)).key != key
 
 
 def test_the_syntax_hash_is_the_same_under_every_python():
