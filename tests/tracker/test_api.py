@@ -140,3 +140,9 @@ def test_the_demo_finds_its_dipole_and_names_commands_that_work():
     results = {words[0]: command(*words) for words in offered if "demo" in words}
     assert list(results) == ["verdict", "sweep", "report"]
     assert "decisive" in results["verdict"].lower()
+
+
+def test_the_full_demo_is_the_quasar_table_on_simulated_data():
+    full, real = load_study("demo-full"), load_study("quasar")
+    assert (full.hypotheses, set(full.error_models)) == (real.hypotheses, set(real.error_models))
+    assert [dataset.simulated for dataset in plan(full).datasets] == [True]

@@ -10,17 +10,20 @@ from tracker.cli.output import say, warn
 app = typer.Typer()
 
 
-@app.command(epilog=examples("tracker demo"))
+@app.command(epilog=examples("tracker demo", "tracker demo --full"))
 def demo(
+    full: Annotated[
+        bool, typer.Option("--full", help="Compute all 30 evidences of the paper's table, not 6.")
+    ] = False,
     jobs: Annotated[
         int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Runs at once.")
     ] = None,
 ) -> None:
-    """Run a small study on a simulated catalogue. It needs no network."""
+    """Run a study on a simulated catalogue. It needs no network."""
     from tracker.cli.commands.run import run
     from tracker.studies import load_study
 
-    study = load_study("demo")
+    study = load_study("demo-full" if full else "demo")
     warn(study.description)
     run(study.name, jobs=jobs)
 
@@ -29,9 +32,9 @@ def demo(
     print()
     say("A simulated catalogue says nothing of the real sky. Next, try:")
     for command in (
-        f"verdict demo {a} {b}",
-        f"sweep demo {a} {b} --vary {scale}=0.1,0.25,0.5",
-        "report demo",
+        f"verdict {study.name} {a} {b}",
+        f"sweep {study.name} {a} {b} --vary {scale}=0.1,0.25,0.5",
+        f"report {study.name}",
         "ui",
     ):
         print(f"  tracker {command}")
