@@ -16,6 +16,7 @@ from runners import estimate_evidence
 from tracker import queries
 from tracker.errors import TrackerError
 from tracker.queries import open_study
+from tracker.queries.outdated import warn_if_outdated
 
 StudyName = str | Path
 
@@ -62,6 +63,7 @@ def draws(
     view = open_study(study)
     cell = view.cell(model, dataset)
     queries.require_trusted(cell)
+    warn_if_outdated([cell])
     pool = load_chain(view.workspace, cell.runs[0]).pool
     return DataFrame(pool.posterior_draws(size, np.random.default_rng(seed)))
 

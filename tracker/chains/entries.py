@@ -59,6 +59,8 @@ def _run_entry(run: RunRecord, details: RunDetails) -> Entry:
         "error_model": run.error_model,
         "prior": run.prior,
         "seed": run.seed,
+        "method": run.method,
+        "sampler_version": run.sampler_version,
         **_prefixed("prior", run.hyperparameters),
         **_prefixed("sampler", run.settings),
     }
@@ -66,6 +68,7 @@ def _run_entry(run: RunRecord, details: RunDetails) -> Entry:
         "log_z": run.log_z,
         "log_z_error": run.log_z_error,
         "seconds": run.seconds,
+        "cpu_seconds": run.cpu_seconds,
         "likelihood_calls": run.likelihood_calls,
         **details.criteria,
         **_prefixed("log_z", {method: e.log_z for method, e in details.estimates.items()}),

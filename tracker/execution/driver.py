@@ -73,9 +73,9 @@ class Driver:
             if saved:
                 self.progress.say(f"{order.label}: resuming from its checkpoint")
             self.active[claim.run_id] = order, claim.uid
-            seconds = claim.seconds if saved else 0.0
+            spent = (claim.seconds, claim.cpu_seconds) if saved else (0.0, 0.0)
             self.executor.submit(
-                Task(claim.run_id, order.specification, self.interval, saved, seconds)
+                Task(claim.run_id, order.specification, self.interval, saved, *spent)
             )
         elif claim.status in DONE:
             checkpoints.discard(self.workspace, claim.uid)
@@ -114,13 +114,13 @@ class Driver:
     def _next_task(self, task: Task, reply: Reply, order: Order, uid: str) -> Task | None:
         """How the run goes on, if it does."""
         match reply:
-            case Paused(saved, seconds, calls):
+            case Paused(saved, seconds, cpu_seconds, calls):
                 checkpoints.save(self.workspace, uid, saved)
                 self.deaths.pop(task.run_id, None)
-                report = claims.report_progress
-                if patiently(report, self.store, task.run_id, self.claimant, seconds, calls):
+                report, spent = claims.report_progress, (seconds, cpu_seconds, calls)
+                if patiently(report, self.store, task.run_id, self.claimant, *spent):
                     self.progress.say(f"{order.label}: {calls:,} calls in {seconds:.0f} s")
-                    return replace(task, checkpoint=saved, seconds=seconds)
+                    return replace(task, checkpoint=saved, seconds=seconds, cpu_seconds=cpu_seconds)
             case Died(cause):
                 self.deaths[task.run_id] += 1
                 if self.deaths[task.run_id] < MOST_DEATHS:

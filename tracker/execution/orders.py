@@ -31,6 +31,7 @@ def orders_of(
             key=specification.key,
             seed=specification.seed,
             settings=asdict(specification.settings),
+            method=specification.settings.method,
             sampler_version=SAMPLER_VERSION,
             study_id=study.id,
             role=role,

@@ -13,7 +13,7 @@ from runners import Checkpoint, advance
 from runners.errors import ModelError
 from runners.settings import SAMPLER_VERSION
 from tracker.errors import TrackerError
-from tracker.store.records import Findings
+from tracker.store.records import Findings, from_row
 from tracker.studies import RunSpecification
 
 # A Dask worker has threads, and neither a user's module nor Matplotlib is safe in several at once.
@@ -22,13 +22,14 @@ _ONE_AT_A_TIME = threading.Lock()
 
 @dataclass(frozen=True)
 class Task:
-    """Work on a run for about `pause_after` seconds. `seconds` have gone into `checkpoint`."""
+    """Work on a run for about `pause_after` seconds. The others went into `checkpoint`."""
 
     run_id: int
     specification: RunSpecification
     pause_after: float
     checkpoint: bytes | None = field(default=None, repr=False)
     seconds: float = 0.0
+    cpu_seconds: float = 0.0
     sampler_version: str = SAMPLER_VERSION
 
 
@@ -42,6 +43,7 @@ class Finished:
 class Paused:
     checkpoint: bytes
     seconds: float
+    cpu_seconds: float
     likelihood_calls: int
 
 
@@ -83,15 +85,19 @@ def _advance(task: Task) -> Finished | Paused:
             "unseeded randomness."
         )
     saved = Checkpoint.from_bytes(task.checkpoint) if task.checkpoint else None
-    start = time.perf_counter()
+    # The process's own clock would count other threads, such as that which delivers to MLflow.
+    start, cpu_start = time.perf_counter(), time.thread_time()
     result = advance(model, specification.settings, specification.seed, saved, task.pause_after)
     seconds = task.seconds + time.perf_counter() - start
+    cpu_seconds = task.cpu_seconds + time.thread_time() - cpu_start
     if isinstance(result, Checkpoint):
-        return Paused(result.to_bytes(), seconds, result.likelihood_calls)
-    findings = Findings(
-        **{k: v for k, v in vars(result).items() if k not in ("chain", "modes", "search")},
+        return Paused(result.to_bytes(), seconds, cpu_seconds, result.likelihood_calls)
+    findings = from_row(
+        Findings,
+        vars(result),
         trusted=result.trusted,
         seconds=seconds,
+        cpu_seconds=cpu_seconds,
         host=socket.gethostname(),
         versions=_versions(),
     )

@@ -86,7 +86,6 @@ def _register(workspace: Workspace, planned: Plan, known: dict[str, int]) -> Stu
         workspace=workspace.identity,
         problem=planned.source.reference,
         model_hash=planned.source.model_hash,
-        definition=planned.definition,
         path=str(study.path),
         signature=signature(study),
         settings=asdict(planned.specifications[0].settings),

@@ -60,8 +60,12 @@ def figure(view: StudyView, options: Options) -> Figure:
         frameon=False,
         fontsize=9,
     )
-    simulated = any(cell.simulated for cell in view.where(dataset=dataset))
-    result.suptitle(view.record.name + ", simulated data" * simulated)
+    cells = view.where(dataset=dataset)
+    simulated = any(cell.simulated for cell in cells)
+    if len(named) == 2:
+        cells = [cell for pair in view.pairs(named[0], named[1], dataset) for cell in pair]
+    rerun = " (from an earlier sampler: rerun the study)" * any(cell.outdated for cell in cells)
+    result.suptitle(view.record.name + ", simulated data" * simulated + rerun)
     return result
 
 

@@ -19,6 +19,7 @@ HEADINGS = {
     "aic": "AIC",
     "aicc": "AICc",
     "bic": "BIC",
+    "cpu_seconds": "CPU seconds",
     "ess": "ESS",
     "r_hat": "R-hat",
     "laplace": "Laplace",

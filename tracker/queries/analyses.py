@@ -7,7 +7,7 @@ from tracker.store.runs import RunFilter, list_runs
 
 
 def current_analyses(view: StudyView, kind: str) -> list[AnalysisRecord]:
-    """Oldest first; a repeated request counts once. None rests on a stale or retracted run."""
+    """Oldest first; a repeated request counts once. None rests on a run that no longer counts."""
     store = view.workspace.store
     stored = list_analyses(store, study_id=view.record.id, kind=kind)
     ids = {run_id for record in stored for run_id in record.run_ids}
@@ -25,7 +25,13 @@ def _current(view: StudyView, runs: list[RunRecord]) -> bool:
     configurations = {cell.runs[0].configuration_id for cell in cells}
     # A sweep also uses runs at other priors, so ask that each of its models is still in the table.
     anchored = {_model(run) for run in runs if run.configuration_id in configurations}
-    return all(run.status == "finished" and _model(run) in anchored for run in runs)
+    not_rerun = {_model(cell.runs[0]) for cell in cells if cell.outdated}
+    return all(
+        run.status == "finished"
+        and _model(run) in anchored
+        and (not run.outdated or _model(run) in not_rerun)
+        for run in runs
+    )
 
 
 def _model(run: RunRecord) -> tuple[str, ...]:

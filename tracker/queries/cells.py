@@ -50,6 +50,10 @@ class Cell:
         return not self.reason
 
     @property
+    def outdated(self) -> bool:
+        return any(run.outdated for run in self.runs)
+
+    @property
     def simulated(self) -> bool:
         return self.configuration.simulated
 

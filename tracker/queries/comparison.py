@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from tracker.errors import TrackerError
 from tracker.queries.cells import Cell
+from tracker.queries.outdated import rerun_notes
 
 
 def names(a: Cell, b: Cell) -> tuple[str, str]:
@@ -21,7 +22,8 @@ def require_trusted(*cells: Cell) -> None:
                 "missing, and `tracker runs` lists the history."
             )
         if not cell.trusted:
-            raise TrackerError(f"{cell.label} is untrusted: {cell.reason}.")
+            refusal = f"{cell.label} is untrusted: {cell.reason}."
+            raise TrackerError(" ".join([refusal, *rerun_notes([cell])]))
 
 
 def require_comparable(a: Cell, b: Cell) -> None:

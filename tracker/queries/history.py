@@ -16,7 +16,8 @@ from tracker.workspace import Workspace
 TRUST = {"trusted": True, "untrusted": False}
 FIELDS = (
     *("id", "study", "dataset", "hypothesis", "error_model", "prior", "seed", "status", "trusted"),
-    *("log_z", "log_z_error", "seconds", "likelihood_calls", "user", "host", "started_at"),
+    *("log_z", "log_z_error", "seconds", "cpu_seconds", "likelihood_calls"),
+    *("method", "origin", "sampler_version", "outdated", "user", "host", "started_at"),
     *("role", "simulated", "mlflow_run_id", "error", "retraction"),
 )
 
@@ -88,11 +89,10 @@ def brief(history: pd.DataFrame) -> pd.DataFrame:
         started=history["started_at"],
     )
     several = {name: history[name].nunique() > 1 for name in ("study", "dataset", "seed", "user")}
-    wanted = several | {"tags": history["tags"].any()}
+    wanted = several | {name: history[name].any() for name in ("outdated", "tags")}
     columns = ["id", "study", "dataset", "model", "seed", "status", "log_z", "log_z_error"]
-    frame = frame[
-        [name for name in (*columns, "started", "user", "tags") if wanted.get(name, True)]
-    ]
+    columns += ["outdated", "started", "user", "tags"]
+    frame = frame[[name for name in columns if wanted.get(name, True)]]
     frame.attrs["headings"] = {"started": "started (UTC)"}
     return frame
 

@@ -15,7 +15,7 @@ from tracker.store.details import run_details
 from tracker.store.runs import get_run
 from tracker.workspace import Workspace
 
-IDENTITY = ("problem", "model_hash", "dataset_identity", "sampler_version")
+IDENTITY = ("problem", "model_hash", "dataset_identity")
 MAPPINGS = ("hyperparameters", "settings", "versions")
 
 
@@ -32,6 +32,8 @@ def describe_run(run_id: int | str, workspace: Workspace | None = None) -> dict[
         "diagnostics": [asdict(each) for each in details.diagnostics],
         "criteria": details.criteria,
         "parameters": [asdict(each) for each in details.summaries],
+        "modes": [asdict(each) for each in details.modes],
+        "search": details.search and asdict(details.search),
         "artifacts": [asdict(each) for each in details.artifacts.values()],
         "tags": details.tags,
         "notes": [asdict(each) for each in details.notes],
@@ -65,7 +67,7 @@ def spelled_out(differences: pd.DataFrame) -> pd.DataFrame:
 
 
 def _flatten(run: dict[str, Any]) -> dict[str, Any]:
-    skipped = ("mlflow_run_id", "finished_at", "role")
+    skipped = ("mlflow_run_id", "finished_at", "role", "search")
     flat = {k: v for k, v in run.items() if not isinstance(v, list | dict) and k not in skipped}
     del flat["precision"]  # It is among the settings.
     flat |= {f"{group}.{key}": value for group in MAPPINGS for key, value in run[group].items()}

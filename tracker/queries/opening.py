@@ -12,7 +12,13 @@ from tracker.queries.cells import make_cells
 from tracker.queries.view import StudyView
 from tracker.store.records import StudyRecord
 from tracker.store.runs import RunFilter, cell_runs, list_runs
-from tracker.store.studies import find_study, list_studies, study_cells
+from tracker.store.studies import (
+    definition,
+    find_study,
+    list_studies,
+    stored_definition,
+    study_cells,
+)
 from tracker.studies.builtin import builtin_names, builtin_study
 from tracker.workspace import Workspace
 
@@ -115,7 +121,7 @@ def _as_edited(workspace: Workspace, record: StudyRecord, study: Study) -> Study
     records = find_cells(workspace.store, planned)
     runs = list_runs(workspace.store, RunFilter(study_ids=[record.id]))
     cells = make_cells(records, (run for run in runs if run.role != "extra"), settings)
-    if planned.definition != record.definition:
+    if definition(records, study.seeds, settings) != stored_definition(workspace.store, record):
         log.warning("The study has changed since it was last run: `tracker run %s`.", study.path)
     record = replace(
         record, problem=study.problem, model_hash=planned.source.model_hash, settings=settings

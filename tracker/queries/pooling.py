@@ -7,8 +7,9 @@ from typing import Any
 
 from scipy.special import chdtrc
 
-from runners.settings import SAMPLER_VERSION
+from runners.settings import EARLIER_VERSIONS, SAMPLER_VERSION
 from tracker.queries.uncertain import Uncertain, combine
+from tracker.store.membership import DONE
 from tracker.store.records import RunRecord
 
 SIGNIFICANCE = 0.001
@@ -32,13 +33,14 @@ def pool(history: Sequence[RunRecord], settings: Mapping[str, Any]) -> Pooled:
     their random numbers, so together they are no better than the tighter one.
     """
     history = [run for run in history if run.settings["preset"] == settings["preset"]]
+    version = _newest_version(history)
     finished = [
         run
         for run in sorted(history, key=lambda run: (_effort(run.settings), run.id), reverse=True)
-        if run.status == "finished" and run.sampler_version == SAMPLER_VERSION
+        if run.status == "finished" and run.sampler_version == version
     ]
     if not finished:
-        return Pooled(reason=_absence(history))
+        return Pooled(reason=_absence(history, version))
     trusted = [run for run in finished if run.trusted]
     doubtful = _one_for_each_seed(
         [run for run in finished if not run.trusted and _effort(run.settings) == _effort(settings)]
@@ -62,10 +64,22 @@ def pool(history: Sequence[RunRecord], settings: Mapping[str, Any]) -> Pooled:
             f"{p_value:.1g}); raise `particles` under [sampler], or retract a run known to be wrong"
         )
         return Pooled(tuple(used), combine(evidence.value, [(inflation, evidence)]), reason)
-    failed = [run for run in history if run.status == "failed" and run.settings == settings]
+    failed = [
+        run
+        for run in history
+        if run.status == "failed"
+        and run.sampler_version in (version, SAMPLER_VERSION)
+        and _effort(run.settings) == _effort(settings)
+    ]
     left_out = _ids(doubtful + failed)
     remark = f"leaves out untrusted or failed runs ({left_out})" if left_out else ""
     return Pooled(tuple(used), evidence, remark=remark)
+
+
+def _newest_version(history: Sequence[RunRecord]) -> str:
+    """Any result of a newer sampler replaces the older ones: even an untrusted or retracted one."""
+    found = {run.sampler_version for run in history if run.status in DONE}
+    return next((v for v in (SAMPLER_VERSION, *EARLIER_VERSIONS) if v in found), SAMPLER_VERSION)
 
 
 def _effort(settings: Mapping[str, Any]) -> tuple[float, ...]:
@@ -107,10 +121,10 @@ def _agreement(runs: Sequence[RunRecord]) -> tuple[float, float]:
     return chi_square, float(chdtrc(len(runs) - 1, chi_square))
 
 
-def _absence(history: Sequence[RunRecord]) -> str:
+def _absence(history: Sequence[RunRecord], version: str) -> str:
     if not history:
         return "not run"
-    latest = max(history, key=lambda run: run.id)
+    latest = max(history, key=lambda run: (run.sampler_version == version, run.id))
     return "run by another version of the sampler" if latest.status == "finished" else latest.status
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from tracker.queries.cells import Cell
 from tracker.queries.comparison import describe_power
+from tracker.queries.outdated import RERUN
 
 SIMULATED = "The data are simulated."
 MOST_NAMED = 6
@@ -12,9 +13,11 @@ MOST_NAMED = 6
 def table_notes(cells: Sequence[Cell], groups: Sequence[Sequence[Cell]]) -> list[str]:
     several = len({cell.dataset for cell in cells}) > 1
     absent: dict[str, list[str]] = {}
-    notes = []
+    notes, outdated = [], []
     for cell in cells:
         name = f"{cell.label}@{cell.dataset}" if several else cell.label
+        if cell.outdated:
+            outdated.append(name)
         if not cell.runs:
             absent.setdefault(cell.reason, []).append(name)
         elif not cell.trusted:
@@ -24,6 +27,9 @@ def table_notes(cells: Sequence[Cell], groups: Sequence[Sequence[Cell]]) -> list
     notes += [f"No result ({reason}): {listing(names)}." for reason, names in absent.items()]
     if absent:
         notes.append("`tracker run` computes what is missing; `tracker runs` lists the history.")
+    if outdated:
+        some = any(cell.runs and not cell.outdated for cell in cells)
+        notes.append(f"Outdated: {listing(outdated)}. {RERUN}" if some else RERUN)
     if len(groups) > 1:
         notes.append(
             "Evidences compare only within a group: the same observed values, unit and power."

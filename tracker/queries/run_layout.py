@@ -6,20 +6,24 @@ import pandas as pd
 
 from tracker.formats.readable import cell, fields
 from tracker.queries.history import model_label
+from tracker.queries.modes import describe_search, mode_table
 
 HASH_DIGITS = 12
 
 
 def run_tables(run: dict[str, Any]) -> dict[str, pd.DataFrame]:
     """`describe_run` as named tables, each with its `attrs["notes"]`."""
+    modes = mode_table(run["modes"])
+    search = [describe_search(run["search"])] if run["search"] else []
     tables = {
-        f"run {run['id']}": _noted(_overview(run), _standing(run)),
+        f"run {run['id']}": _noted(_overview(run), _standing(run) + search * (not run["modes"])),
         "estimates of ln Z": _estimates(run["estimates"]),
         "diagnostics": pd.DataFrame(
             run["diagnostics"], columns=["name", "value", "limit", "passed"]
         ),
         "criteria": fields(run["criteria"]) if run["criteria"] else pd.DataFrame(),
         "parameters": _parameters(run["parameters"]),
+        "modes": _noted(modes, modes.attrs["notes"] + search),
         "notes": pd.DataFrame(run["notes"], columns=["written_at", "author", "text"]),
     }
     return {name: frame for name, frame in tables.items() if not frame.empty}
@@ -34,8 +38,10 @@ def _overview(run: dict[str, Any]) -> pd.DataFrame:
             "dataset": run["dataset"] + " (simulated data)" * run["simulated"],
             "status": run["status"],
             "trusted": run["trusted"] if finished else None,
-            **{name: run[name] for name in ("log_z", "log_z_error", "hyperparameters", "settings")},
-            **{name: run[name] for name in ("seed", "likelihood_calls", "seconds")},
+            **{name: run[name] for name in ("log_z", "log_z_error", "hyperparameters")},
+            "method": f"{run['method']}, version {run['sampler_version']}",
+            **{name: run[name] for name in ("settings", "seed", "likelihood_calls")},
+            **{name: run[name] for name in ("seconds", "cpu_seconds")},
             "started": f"{cell(run['started_at'])} UTC by {run['user']} on {run['host']}",
             "problem": f"{run['problem']} ({run['model_hash'][:HASH_DIGITS]})",
             "data_identity": run["dataset_identity"][:HASH_DIGITS],
@@ -54,7 +60,12 @@ def _standing(run: dict[str, Any]) -> list[str]:
         notes.append(f"It is retracted: {run['retraction'] or 'no reason was given.'}")
     if run["status"] in ("lost", "interrupted"):
         notes.append("It did not finish. `tracker run` takes it up again.")
-    if run["role"] == "former":
+    if run["outdated"]:
+        notes.append(
+            "It is from an earlier sampler, which could be wrong and still trusted. It counts "
+            "only until you rerun its study."
+        )
+    elif run["role"] == "former":
         notes.append("Its study has been edited since, and no longer asks for it.")
     if run["explanations"]:
         notes.append("It is untrusted, and gives no verdict:")

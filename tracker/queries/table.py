@@ -100,6 +100,7 @@ def _row(cell: Cell, base: Cell | None) -> dict[str, Any]:
         "baseline": base.label if base else None,
         "runs": [run.id for run in cell.runs],
         "simulated": cell.simulated,
+        "outdated": cell.outdated,
         "reason": cell.reason,
     }
 

@@ -11,6 +11,7 @@ from tracker.queries.averaging import averaged
 from tracker.queries.cells import Cell
 from tracker.queries.comparison import log_bayes_factor, names, require_trusted
 from tracker.queries.criteria import best_fits
+from tracker.queries.outdated import rerun_notes
 from tracker.queries.remarks import SIMULATED, power_caveat
 from tracker.queries.scales import Scale, find_scale
 from tracker.queries.view import StudyView
@@ -112,7 +113,7 @@ def _caveat(a: Cell, b: Cell, power: float) -> str:
         remarks.append(power_caveat(power))
     if a.simulated or b.simulated:
         remarks.append(SIMULATED)
-    return " ".join(remarks)
+    return " ".join([*remarks, *rerun_notes((a, b))])
 
 
 def _averages(pairs: list[tuple[Cell, Cell]]) -> list[tuple[Cell, Cell]]:

@@ -74,6 +74,7 @@ def provenance(view: StudyView) -> Iterator[Part]:
         "last_run_(UTC)": record.updated_at,
         "problem": record.problem,
         "model_hash": record.model_hash[:HASH_DIGITS],
+        "method": sorted({f"{run.method} (version {run.sampler_version})" for _, run in named}),
         "sampler": record.settings,
         "versions": versions,
     }

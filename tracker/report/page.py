@@ -13,9 +13,11 @@ from tracker.errors import TrackerError
 from tracker.formats.terminal import printable
 from tracker.passwords import redact
 from tracker.queries import StudyView, evidence_table
+from tracker.queries.outdated import rerun_notes
 from tracker.queries.scales import find_scale
 from tracker.report import checks, results
 from tracker.report.conclusion import conclusion
+from tracker.report.modes import modes
 from tracker.report.parts import Part, Section
 from tracker.store.analyses import add_analysis
 
@@ -69,6 +71,7 @@ def _sections(view: StudyView, scale: str, baseline: str | None) -> list[Section
         "Forecasts": results.analyses(view, "forecast"),
         "Significance": results.analyses(view, "significance"),
         "Figures": results.figures(view, best),
+        "Modes": modes(view),
         "Diagnostics": checks.diagnostics(view, best),
         "Provenance": checks.provenance(view),
     }
@@ -88,6 +91,7 @@ def _render(view: StudyView, sections: list[Section]) -> str:
     return environment.get_template("report.html.jinja").render(
         name=view.record.name,
         simulated=[name for name in view.datasets if view.where(dataset=name)[0].simulated],
+        warnings=rerun_notes(view.cells),
         sections=sections,
         author=view.workspace.user,
         written=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",

@@ -11,8 +11,10 @@ from tracker.queries import Cell, StudyView, verdict
 from tracker.queries.analyses import current_analyses
 from tracker.queries.comparison import comparable_groups
 from tracker.queries.layout import arrange
+from tracker.queries.outdated import RERUN
 from tracker.queries.wording import sentences, summary
 from tracker.report.parts import Part, part
+from tracker.store.runs import RunFilter, list_runs
 from tracker.studies.names import ModelName
 
 MOST_VERDICTS = 20
@@ -67,7 +69,12 @@ def analyses(view: StudyView, kind: str) -> Iterator[Part]:
         result, figure = record.result, catalogue.analysis_figure(record)
         frame = pd.DataFrame(result["table"], columns=result.get("columns"))
         frame.attrs["headings"] = result.get("headings", {})
-        yield part(result["title"], figure=figure, frame=frame, notes=result["notes"])
+        notes = result["notes"]
+        runs = list_runs(view.workspace.store, RunFilter(ids=record.run_ids))
+        # One that was stored before the upgrade does not say so itself.
+        if any(run.outdated for run in runs) and not any(RERUN in note for note in notes):
+            notes = [*notes, RERUN]
+        yield part(result["title"], figure=figure, frame=frame, notes=notes)
 
 
 def figures(view: StudyView, best: Cell | None) -> Iterator[Part]:

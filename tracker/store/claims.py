@@ -15,7 +15,7 @@ from tracker.store import schema
 from tracker.store.columns import Clock, now
 from tracker.store.database import Store
 from tracker.store.membership import link
-from tracker.store.records import Artifact, Findings, WantedRun
+from tracker.store.records import OUR_ORIGIN, Artifact, Findings, WantedRun
 from tracker.store.runs import LOST, STATUS
 from tracker.store.schema import runs
 
@@ -32,24 +32,27 @@ class Claimant:
 
 @dataclass(frozen=True)
 class Claim:
-    """The answer to a claim. `seconds` is the work done up to the run's last checkpoint."""
+    """The answer to a claim. The seconds are those spent up to the run's last checkpoint."""
 
     granted: bool
     run_id: int
     uid: str
     status: str
     seconds: float
+    cpu_seconds: float
 
 
 def claim(store: Store, wanted: WantedRun, claimant: Claimant) -> Claim:
     """Takes a run that is new, failed, interrupted or lost. Either way, the study gains it."""
     which = (runs.c.configuration_id == wanted.configuration_id) & (runs.c.key == wanted.key)
-    look = sa.select(*runs.c["id", "uid", "driver", "seconds"], STATUS.label("status")).where(which)
+    columns = runs.c["id", "uid", "driver", "seconds", "cpu_seconds"]
+    look = sa.select(*columns, STATUS.label("status")).where(which)
     held = _signature(claimant) | {
         "status": "running",
         "driver": claimant.token,
         "lease_expires": Clock() + claimant.lease,
         "host": socket.gethostname(),
+        "settings": wanted.settings,  # Those that are no part of the key may have changed.
         "started_at": now(),
         "error": "",
     }
@@ -64,7 +67,8 @@ def claim(store: Store, wanted: WantedRun, claimant: Claimant) -> Claim:
             connection.execute(retake.values(attempts=runs.c.attempts + 1, **held))
         row = connection.execute(look).one()
         link(store, connection, {row.id: wanted})
-    return Claim(row.driver == claimant.token, row.id, row.uid, row.status, row.seconds or 0.0)
+    granted = row.driver == claimant.token
+    return Claim(granted, row.id, row.uid, row.status, row.seconds or 0.0, row.cpu_seconds or 0.0)
 
 
 def renew(store: Store, claimant: Claimant) -> None:
@@ -82,11 +86,11 @@ def release(store: Store, claimant: Claimant) -> None:
 
 
 def report_progress(
-    store: Store, run_id: int, claimant: Claimant, seconds: float, likelihood_calls: int
+    store: Store, run_id: int, claimant: Claimant, seconds: float, cpu_seconds: float, calls: int
 ) -> bool:
     """False if another driver has taken the run."""
     mine = _held_by(claimant.token) & (runs.c.id == run_id)
-    return _update(store, mine, seconds=seconds, likelihood_calls=likelihood_calls)
+    return _update(store, mine, seconds=seconds, cpu_seconds=cpu_seconds, likelihood_calls=calls)
 
 
 def fail(store: Store, run_id: int, claimant: Claimant, error: str) -> None:
@@ -109,6 +113,8 @@ def finish(
         schema.diagnostics: [vars(diagnostic) for diagnostic in findings.diagnostics],
         schema.criteria: [{"name": k, "value": v} for k, v in findings.criteria.items()],
         schema.parameter_summaries: [vars(summary) for summary in findings.summaries],
+        schema.modes: [vars(mode) for mode in findings.modes],
+        schema.searches: [vars(findings.search)] if findings.search else [],
         schema.artifacts: [vars(file) for file in files],
     }
     unfinished = sa.update(runs).where(runs.c.id == run_id, runs.c.status != "finished")
@@ -124,6 +130,7 @@ def finish(
 def _new_row(wanted: WantedRun) -> dict[str, Any]:
     return {name: value for name, value in vars(wanted).items() if name in runs.c} | {
         "uid": uuid.uuid4().hex,
+        "origin": OUR_ORIGIN,
         "attempts": 1,
         "versions": {},
         "trusted": False,

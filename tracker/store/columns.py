@@ -15,11 +15,23 @@ class Json(sa.TypeDecorator[Any]):
     impl = sa.Text
     cache_ok = True
 
-    def process_bind_param(self, value: Any, dialect: sa.Dialect) -> str:
+    def process_bind_param(self, value: Any, dialect: sa.Dialect) -> str | None:
         return json.dumps(value, default=lambda array: array.tolist())
 
     def process_result_value(self, value: Any, dialect: sa.Dialect) -> Any:
         return json.loads(value)
+
+
+class OptionalJson(Json):
+    """JSON, or NULL for None."""
+
+    cache_ok = True
+
+    def process_bind_param(self, value: Any, dialect: sa.Dialect) -> str | None:
+        return None if value is None else super().process_bind_param(value, dialect)
+
+    def process_result_value(self, value: Any, dialect: sa.Dialect) -> Any:
+        return None if value is None else json.loads(value)
 
 
 class Real(sa.TypeDecorator[float]):

@@ -23,18 +23,28 @@ def run_details(store: Store, run_id: int) -> RunDetails:
 
 def details_of(store: Store, run_ids: Collection[int]) -> dict[int, RunDetails]:
     """The details of many runs, in as many queries as one takes."""
-    from runners.result import Diagnostic, Estimate, ParameterSummary
+    from runners.result import Diagnostic, Estimate, Mode, ParameterSummary, SearchDepth
 
     with store.read() as connection:
-        estimates, diagnostics, criteria, summaries, artifacts, tags, notes = (
-            rows_by(connection, table.c.run_id, run_ids) for table in schema.RUN_DETAILS
-        )
+
+        def rows(*tables: sa.Table) -> list[Rows]:
+            return [rows_by(connection, table.c.run_id, run_ids) for table in tables]
+
+        estimates, diagnostics = rows(schema.estimates, schema.diagnostics)
+        criteria, summaries = rows(schema.criteria, schema.parameter_summaries)
+        modes, searches = rows(schema.modes, schema.searches)
+        artifacts, tags, notes = rows(schema.artifacts, schema.tags, schema.notes)
     return {
         run: RunDetails(
             estimates={row["method"]: from_row(Estimate, row) for row in estimates[run]},
             diagnostics=[from_row(Diagnostic, _nan(row, "value")) for row in diagnostics[run]],
             criteria={row["name"]: _nan(row, "value")["value"] for row in criteria[run]},
             summaries=[from_row(ParameterSummary, _nan(row, *_MOMENTS)) for row in summaries[run]],
+            modes=[
+                from_row(Mode, _nan(row, "log_likelihood", "share"), copies=int(row["copies"]))
+                for row in modes[run]
+            ],
+            search=next((from_row(SearchDepth, row) for row in searches[run]), None),
             artifacts={row["name"]: from_row(Artifact, row) for row in artifacts[run]},
             tags=[row["tag"] for row in tags[run]],
             notes=[from_row(Note, row) for row in notes[run]],

@@ -7,10 +7,13 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from runners.settings import EARLIER_VERSIONS
+
 if TYPE_CHECKING:
-    from runners.result import Diagnostic, Estimate, ParameterSummary
+    from runners.result import Diagnostic, Estimate, Mode, ParameterSummary, SearchDepth
 
 STATUSES = ("finished", "running", "failed", "interrupted", "lost", "retracted")
+OUR_ORIGIN = "evidence-tracker"
 
 Record = TypeVar("Record")
 
@@ -19,8 +22,8 @@ Record = TypeVar("Record")
 class StudyRecord:
     """A study as it was last run, by one owner from one workspace.
 
-    `problem` is a built-in's name or "FILE:FUNCTION"; `definition` is the hash of its plan, and
-    `signature` that of its files. `path` is where the study file was, on its owner's machine.
+    `problem` is a built-in's name or "FILE:FUNCTION", and `signature` the hash of its files.
+    `path` is where the study file was, on its owner's machine.
     """
 
     id: int
@@ -29,7 +32,6 @@ class StudyRecord:
     workspace: str
     problem: str
     model_hash: str
-    definition: str
     path: str
     signature: str
     settings: dict[str, Any]
@@ -76,7 +78,7 @@ class RunRecord:
 
     `status` is one of `STATUSES`; `uid` is the same in every database that holds the run.
     `role` is "planned" if that study asks for the run, "former" if it did before an edit, and
-    "extra" if only a sweep did.
+    "extra" if only a sweep did. `origin` is the program that computed it.
     """
 
     id: int
@@ -97,6 +99,8 @@ class RunRecord:
     error_model: str
     hyperparameters: dict[str, Any]
     settings: dict[str, Any]
+    method: str
+    origin: str
     sampler_version: str
     seed: int
     status: str
@@ -104,6 +108,7 @@ class RunRecord:
     log_z: float | None
     log_z_error: float | None
     seconds: float | None
+    cpu_seconds: float | None
     likelihood_calls: int | None
     error: str
     attempts: int
@@ -117,6 +122,10 @@ class RunRecord:
     mlflow_run_id: str | None
     delivered: bool
 
+    @property
+    def outdated(self) -> bool:
+        return self.sampler_version in EARLIER_VERSIONS
+
 
 @dataclass(frozen=True)
 class WantedRun:
@@ -126,6 +135,7 @@ class WantedRun:
     key: str
     seed: int
     settings: dict[str, Any]
+    method: str
     sampler_version: str
     study_id: int
     role: str
@@ -134,18 +144,27 @@ class WantedRun:
 
 
 @dataclass(frozen=True)
-class Findings:
+class ResultDetails:
+    """The parts of a `Result` that have tables of their own."""
+
+    estimates: dict[str, Estimate]
+    diagnostics: list[Diagnostic]
+    criteria: dict[str, float]
+    summaries: list[ParameterSummary]
+    modes: list[Mode]
+    search: SearchDepth | None
+
+
+@dataclass(frozen=True)
+class Findings(ResultDetails):
     """A `Result` less its chain, with where and in what time it was computed."""
 
     log_z: float
     log_z_error: float
     trusted: bool
     likelihood_calls: int
-    estimates: dict[str, Estimate]
-    diagnostics: list[Diagnostic]
-    criteria: dict[str, float]
-    summaries: list[ParameterSummary]
     seconds: float
+    cpu_seconds: float
     host: str
     versions: dict[str, str]
 
@@ -167,13 +186,9 @@ class Note:
 
 
 @dataclass(frozen=True)
-class RunDetails:
+class RunDetails(ResultDetails):
     """The rest of a run's `Result`, with its files by name and what people have said of it."""
 
-    estimates: dict[str, Estimate]
-    diagnostics: list[Diagnostic]
-    criteria: dict[str, float]
-    summaries: list[ParameterSummary]
     artifacts: dict[str, Artifact]
     tags: list[str]
     notes: list[Note]

@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from tracker.store.columns import Json, Moment, Real, Words
+from tracker.store.columns import Json, Moment, OptionalJson, Real, Words
 
 metadata = sa.MetaData(
     naming_convention={
@@ -43,9 +43,9 @@ datasets = _table(
 
 studies = _table(
     "studies",
-    *_required(Words, "name", "owner", "workspace", "problem", "model_hash", "definition"),
-    *_required(Words, "path", "signature"),
+    *_required(Words, "name", "owner", "workspace", "problem", "model_hash", "path", "signature"),
     *_required(Json, "settings", "seeds"),
+    *_optional(OptionalJson, "display_names"),
     *_required(Moment, "updated_at"),
     sa.UniqueConstraint("name", "owner", "workspace"),
 )
@@ -56,7 +56,8 @@ configurations = _table(
     # Counts the models that share a key and yet differ at their probe's points.
     *_required(sa.Integer, "variant"),
     _link("dataset_id", datasets),
-    *_required(Json, "hyperparameters", "probe", "observed"),
+    *_required(Json, "hyperparameters"),
+    *_optional(OptionalJson, "probe", "observed"),  # These need the model.
     sa.UniqueConstraint("key", "variant"),
     sa.Index(None, "model_hash", "hypothesis", "error_model"),
 )
@@ -74,14 +75,17 @@ runs = _table(
     "runs",
     _link("configuration_id", configurations),
     *_required(Words, "uid", "key", "status", "sampler_version", "author", "host", "workspace"),
-    *_required(sa.BigInteger, "seed"),
+    *_required(Words, "method", "origin"),
+    # The file that a result was read from, and the run whose draws it was computed from.
+    *_optional(Words, "source_sha256", "source_uid"),
     *_required(Json, "settings", "versions"),
     *_required(sa.Integer, "attempts"),
     *_required(Moment, "started_at"),
     *_optional(Moment, "finished_at", "retracted_at"),
-    *_optional(Real, "log_z", "log_z_error", "seconds", "lease_expires"),
-    *_optional(sa.BigInteger, "likelihood_calls"),
-    *_required(sa.Boolean, "trusted", "delivered"),
+    *_optional(Real, "log_z", "log_z_error", "seconds", "cpu_seconds", "lease_expires"),
+    *_optional(sa.BigInteger, "seed", "likelihood_calls"),
+    *_optional(sa.Boolean, "trusted"),  # NULL for a value that we have not checked.
+    *_required(sa.Boolean, "delivered"),
     *_required(Words, "error", "retraction"),
     *_optional(Words, "driver", "mlflow_run_id"),
     sa.UniqueConstraint("configuration_id", "key"),
@@ -132,7 +136,52 @@ parameter_summaries = _table(
     *_required(Words, "name", "unit"),
     *_optional(Real, "mean", "sd", "q025", "q16", "median", "q84", "q975"),
     *_optional(Real, "r_hat", "ess", "max_likelihood", "mode"),
+    *_optional(sa.Boolean, "derived"),
     sa.UniqueConstraint("run_id", "name"),
+)
+
+modes = _table(
+    "modes",
+    _link("run_id", runs),
+    *_required(Json, "place", "found_by"),
+    *_optional(Real, "log_likelihood", "share"),
+    *_required(Real, "copies"),  # 21! copies overflow an integer.
+    sa.Index(None, "run_id"),
+)
+
+searches = _table(
+    "searches",
+    _link("run_id", runs),
+    *_required(Json, "added"),
+    *_required(sa.BigInteger, "calls", "prior_draws", "optimisations"),
+    sa.Index(None, "run_id"),
+)
+
+# A file, variable or library that the model read. Only its hash or version is kept.
+inputs = _table(
+    "inputs",
+    _link("run_id", runs),
+    *_required(Words, "kind", "name", "digest"),
+    sa.Index(None, "run_id"),
+)
+
+posterior_probes = _table(
+    "posterior_probes",
+    _link("run_id", runs),
+    *_required(Json, "probe"),
+    sa.Index(None, "run_id"),
+)
+
+# A run still fitted this configuration amid these files and libraries, given by one hash.
+# It is `kept` where a user asked for that after an edit.
+passed_probes = _table(
+    "passed_probes",
+    _link("run_id", runs),
+    *_required(Words, "configuration_key", "surroundings", "author"),
+    *_required(sa.Integer, "draws"),
+    *_required(sa.Boolean, "kept"),
+    *_required(Moment, "passed_at"),
+    sa.Index(None, "run_id"),
 )
 
 tags = _table(
@@ -176,8 +225,13 @@ artifacts = _table(
     _link("analysis_id", analyses, nullable=True),
     *_required(Words, "name", "sha256"),
     *_required(sa.BigInteger, "size"),
+    *_optional(Moment, "pruned_at"),
+    sa.Index(None, "sha256"),
     sa.UniqueConstraint("run_id", "name"),
     sa.UniqueConstraint("analysis_id", "name"),
 )
 
-RUN_DETAILS = (estimates, diagnostics, criteria, parameter_summaries, artifacts, tags, notes)
+RUN_DETAILS = (
+    *(estimates, diagnostics, criteria, parameter_summaries, modes, searches),
+    *(inputs, posterior_probes, passed_probes, artifacts, tags, notes),
+)

@@ -1,12 +1,14 @@
 """Studies, and the cells of their tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
 
+from runners.settings import decisive
 from tracker.errors import TrackerError, unknown
+from tracker.hashing import by_value, digest
 from tracker.store.columns import now
 from tracker.store.configurations import WITH_DATASET
 from tracker.store.database import Store
@@ -23,7 +25,6 @@ def save_study(
     workspace: str,
     problem: str,
     model_hash: str,
-    definition: str,
     path: str,
     signature: str,
     settings: dict[str, Any],
@@ -35,7 +36,6 @@ def save_study(
     state = {
         "problem": problem,
         "model_hash": model_hash,
-        "definition": definition,
         "path": path,
         "signature": signature,
         "settings": settings,
@@ -82,7 +82,7 @@ def find_study(store: Store, reference: str, workspace: str, user: str) -> Study
     found = named_studies(store, reference)
     here = [study for study in found if study.workspace == workspace]
     found = [study for study in here if study.owner == user] or here or found
-    if len({study.definition for study in found}) > 1:
+    if len(found) > 1 and len({stored_definition(store, study) for study in found}) > 1:
         owners = [study.owner for study in found]
         choices = ", ".join(
             f"{s.name}@{s.owner if owners.count(s.owner) == 1 else s.id} "
@@ -91,6 +91,16 @@ def find_study(store: Store, reference: str, workspace: str, user: str) -> Study
         )
         raise TrackerError(f"Different studies are named '{reference}'. Name one of: {choices}.")
     return found[0]
+
+
+def definition(table: Sequence[CellRecord], seeds: list[int], settings: Mapping[str, Any]) -> str:
+    """A hash of what a study asks for, under its own names, whichever sampler answers it."""
+    names = sorted((cell.dataset, cell.prior, cell.configuration.key) for cell in table)
+    return digest(names, sorted(seeds), by_value(decisive(settings)))
+
+
+def stored_definition(store: Store, study: StudyRecord) -> str:
+    return definition(study_cells(store, study), study.seeds, study.settings)
 
 
 def study_cells(store: Store, study: StudyRecord) -> list[CellRecord]:

@@ -12,7 +12,7 @@ from tracker.store.columns import now
 from tracker.store.database import Store
 from tracker.store.schema import metadata
 
-REVISIONS = ("0001",)
+REVISIONS = ("0001", "0002")
 """Those in migrations/, oldest first. They are listed here so that no query imports Alembic."""
 
 VERSION_TABLE = "tracker_version"  # MLflow has taken Alembic's default.

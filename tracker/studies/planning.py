@@ -11,7 +11,7 @@ from runners import ModelError, Settings
 from tracker.datasets.dataset import Dataset
 from tracker.datasets.layout import Layout
 from tracker.errors import TrackerError
-from tracker.hashing import by_value, digest
+from tracker.hashing import by_value
 from tracker.studies import mistakes
 from tracker.studies.loading import load_table
 from tracker.studies.names import ModelName
@@ -30,11 +30,6 @@ class Plan:
     source: ProblemSource
     datasets: list[Dataset]
     specifications: list[RunSpecification]
-
-    @property
-    def definition(self) -> str:
-        """A hash of the runs that the study asks for, under the names that it gives them."""
-        return digest(sorted((s.dataset.name, s.prior, s.key) for s in self.specifications))
 
 
 def plan(study: Study) -> Plan:

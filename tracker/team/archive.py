@@ -19,9 +19,10 @@ from tracker import limits
 from tracker.chains import files
 from tracker.errors import TrackerError
 from tracker.store import schema
-from tracker.store.columns import Json, Moment, Real, Words
+from tracker.store.columns import Json, Moment, OptionalJson, Real, Words
 from tracker.store.records import Artifact
 from tracker.store.versions import REVISIONS
+from tracker.team import older_archives
 
 Row = dict[str, Any]
 Tables = dict[str, list[Row]]
@@ -30,6 +31,7 @@ Tables = dict[str, list[Row]]
 _ROWS = "rows.json"
 _TYPES: dict[type, Any] = {
     Json: dict | list | str | float | int | bool | None,
+    OptionalJson: dict,
     Moment: datetime,
     Real: float,
     Words: str,
@@ -65,15 +67,17 @@ def opened(path: Path) -> Iterator[zipfile.ZipFile]:
 
 
 def read_rows(archive: zipfile.ZipFile) -> Tables:
-    """The rows, once they are known to fit the schema and to refer only to one another."""
+    """The rows in the present schema, once known to fit it and to refer only to one another."""
     content = pydantic.TypeAdapter(dict).validate_python(json.loads(_read(archive, _ROWS)))
-    if content["schema"] != REVISIONS[-1]:
+    if content["schema"] not in REVISIONS:
         raise TrackerError(
             f"The archive has schema {content['schema']}, and this version has {REVISIONS[-1]}. "
-            "Use the same version of evidence-tracker for the export and the import."
+            "Install a newer evidence-tracker."
         )
+    rows = pydantic.TypeAdapter(Tables).validate_python(content["tables"])
+    older_archives.upgrade(rows, content["schema"])
     model = _model("Tables", {t.name: list[_row_model(t)] for t in schema.metadata.sorted_tables})  # type: ignore[misc]
-    tables: Tables = model.model_validate(content["tables"]).model_dump()
+    tables: Tables = model.model_validate(rows).model_dump()
     _check_links(tables)
     return tables
 

@@ -101,6 +101,23 @@ def test_a_starved_run_does_not_spoil_its_successor():
     assert (numbers(pooled), pooled.reason) == ((-10.0, 0.02), "")
 
 
+def test_an_earlier_samplers_runs_count_until_any_new_result_replaces_them():
+    old = [run(-10.0, 0.001, seed, version="1", precision=0.001) for seed in (1, 2)]
+    assert pool(old, USUAL).runs == tuple(old[::-1])
+    assert pool([*old, run(None, None, status="interrupted")], USUAL).runs == tuple(old[::-1])
+    for new in (run(-12.0, 0.02, 3), run(-12.0, 0.02, 3, trusted=False)):
+        pooled = pool([new, *old], USUAL)
+        assert (pooled.runs, bool(pooled.reason)) == ((new,), not new.trusted)
+    retracted, imported_later = run(-12.0, 0.02, status="retracted"), run(-10.0, 0.02, version="1")
+    assert pool([retracted, imported_later], USUAL).reason == "retracted"
+
+
+def test_a_rerun_that_failed_is_mentioned_and_a_replaced_failure_is_not():
+    old, failed = run(-10.0, 0.02, version="1"), run(None, None, status="failed")
+    assert f"failed runs ({failed.id})" in pool([old, failed], USUAL).remark
+    assert not pool([run(None, None, status="failed", version="1"), run(-10.0, 0.02)], USUAL).remark
+
+
 def test_exact_values_pool_to_an_exact_value():
     pooled = pool([run(-1234.5, 0.0, 1), run(-1234.5 + 1e-12, 0.0, 2)], USUAL)
     assert (numbers(pooled), pooled.reason) == (pytest.approx((-1234.5, 0)), "")

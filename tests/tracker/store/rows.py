@@ -3,7 +3,8 @@
 from dataclasses import replace
 from math import inf, nan
 
-from runners.result import Diagnostic, Estimate, ParameterSummary
+from runners.result import Diagnostic, Estimate, Mode, ParameterSummary, SearchDepth
+from runners.settings import SAMPLER_VERSION
 from tracker.store import claims
 from tracker.store.configurations import ensure_configuration
 from tracker.store.records import Artifact, CellRecord, Configuration, Findings, WantedRun
@@ -19,7 +20,10 @@ FINDINGS = Findings(
     diagnostics=[Diagnostic("r_hat", inf, 1.05, False, "Sample more."), Diagnostic("kl", nan)],
     criteria={"aic": 12.5, "aicc": inf},
     summaries=[ParameterSummary("μ", "µK", 1, 2, 3, 4, 5, 6, 7, None, 900.0, 1e-310, None)],
+    modes=[Mode({"μ": 1e-310}, -3.5, 0.9, 2**70, ["smc", "scan"]), Mode({}, -inf, 0.1, 1, [])],
+    search=SearchDepth([0.9, 0.1, 0.0], 5_000_000_000, 8000, 12),
     seconds=1.5,
+    cpu_seconds=1.25,
     host="node7",
     versions={"numpy": "2.0"},
 )
@@ -57,7 +61,6 @@ def add_study(store, hypotheses=("a", "b"), name="s", owner="ann", workspace="w"
         workspace=workspace,
         problem="models.py:build",
         model_hash="hash",
-        definition=" ".join(hypotheses),
         path="study.toml",
         signature="",
         settings={"precision": 0.02},
@@ -68,9 +71,8 @@ def add_study(store, hypotheses=("a", "b"), name="s", owner="ann", workspace="w"
 def wanted(store, study, hypothesis="a", seed=1, role="planned"):
     (cell,) = (c for c in study_cells(store, study) if c.configuration.hypothesis == hypothesis)
     key, settings = f"{hypothesis} {seed}", {"precision": 0.02}
-    return WantedRun(
-        cell.configuration_id, key, seed, settings, "1", study.id, role, cell.dataset, cell.prior
-    )
+    sampler, names = ("tempering", SAMPLER_VERSION), (cell.dataset, cell.prior)
+    return WantedRun(cell.configuration_id, key, seed, settings, *sampler, study.id, role, *names)
 
 
 def add_run(store, study, hypothesis="a", seed=1, user="ann", role="planned"):

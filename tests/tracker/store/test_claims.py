@@ -29,6 +29,8 @@ def test_a_result_comes_back_as_it_went_in(store):
     assert run.started_at <= run.finished_at
     assert run.finished_at.utcoffset().total_seconds() == 0
     assert details.estimates == FINDINGS.estimates
+    assert (details.modes, details.search) == (FINDINGS.modes, FINDINGS.search)
+    assert (run.method, run.cpu_seconds) == ("tempering", 1.25)
     assert details.criteria == FINDINGS.criteria
     assert details.summaries == FINDINGS.summaries
     assert details.diagnostics[0] == FINDINGS.diagnostics[0]
@@ -65,7 +67,7 @@ def test_renewal_keeps_a_claim_and_expiry_ends_it(store, run):
 def test_a_late_driver_cannot_disturb_its_successor(store, run):
     run_id = claims.claim(store, run, LAPSED).run_id
     claims.claim(store, run, BOB)
-    assert not claims.report_progress(store, run_id, ANN, 1.0, 10)
+    assert not claims.report_progress(store, run_id, ANN, 1.0, 1.0, 10)
     claims.fail(store, run_id, ANN, "late")
     claims.release(store, ANN)
     assert get_run(store, run_id).status == "running"
@@ -84,10 +86,12 @@ def test_failed_and_interrupted_runs_are_retaken(store, run):
     claims.fail(store, run_id, ANN, "NUL \0 and half a pair \ud800")
     assert get_run(store, run_id).error == "NUL \ufffd and half a pair ?"
     assert claims.claim(store, run, BOB).granted
-    claims.report_progress(store, run_id, BOB, 60.0, 1000)
+    claims.report_progress(store, run_id, BOB, 60.0, 45.0, 1000)
     claims.release(store, BOB)
     assert (get_run(store, run_id).status, get_run(store, run_id).error) == ("interrupted", "")
-    assert claims.claim(store, run, ANN).seconds == 60.0
+    again = claims.claim(store, replace(run, settings={"chain_megabytes": 1}), ANN)
+    assert (again.seconds, again.cpu_seconds) == (60.0, 45.0)
+    assert get_run(store, run_id).settings == {"chain_megabytes": 1}
 
 
 def test_a_result_is_stored_whole_or_not_at_all(store, run):

@@ -108,7 +108,8 @@ def test_a_cached_numba_function_works_in_one_process_after_another(project):
     project.write("fast.py", "import numba\n@numba.njit(cache=True)\ndef twice(x): return 2 * x")
     project.edit("models.py", "logpdf(y,", "logpdf(twice(y.copy()),")
     project.edit("models.py", "def build", "from fast import twice\ndef build")
-    planning = "from tracker.studies import *; print(plan(load_study('study.toml')).definition)"
+    keys = "[each.key for each in plan(load_study('study.toml')).specifications]"
+    planning = f"from tracker.studies import *; print({keys})"
     plain = "import fast, numpy; print(fast.twice(numpy.ones(1)))"
     printed = [
         subprocess.check_output([sys.executable, "-c", code], cwd=project.folder, text=True)

@@ -139,11 +139,12 @@ class Evidences:
             trusted=True,
         )
         runs = list_runs(self.view.workspace.store, where)
-        runs.sort(key=lambda run: (run.id not in self._cells, run.log_z_error))
+        runs.sort(key=lambda run: (run.outdated, run.id not in self._cells, run.log_z_error))
         doubted = {cell.configuration.key for cell in self.view.cells if cell.runs and cell.reason}
+        versions = SAMPLER_VERSION, own.sampler_version
         best: dict[int, RunRecord] = {}
         for run in runs:
-            if run.sampler_version == SAMPLER_VERSION and run.configuration_key not in doubted:
+            if run.sampler_version in versions and run.configuration_key not in doubted:
                 best.setdefault(run.configuration_id, run)
         return [run for run in best.values() if run.configuration_id != own.configuration_id]
 

@@ -20,5 +20,7 @@ def upgrade() -> None:
         say(f"Created the tables in {done.database} (schema {done.after}).")
     else:
         say(f"Upgraded {done.database} from schema {done.before} to {done.after}.")
+    if done.before == "0001":
+        say("Its runs are from an earlier sampler, and count until `tracker run` replaces them.")
     if done.backup:
         say(f"The old database is kept as {done.backup}.")

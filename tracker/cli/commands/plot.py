@@ -65,6 +65,7 @@ def plot(
 
     from tracker.figures import catalogue
     from tracker.queries import open_study
+    from tracker.queries.outdated import warn_if_outdated
     from tracker.style import save
 
     view = open_study(study, model_file=model_file)
@@ -76,6 +77,7 @@ def plot(
     options |= {name: value for name, value in chosen.items() if value}
     output = output or _file_name(view.record.name, kind, ".png")
     save(catalogue.plot(view, kind, **options), output)
+    warn_if_outdated(view.where(dataset=dataset))
     say(str(output))
 
 

@@ -1,53 +1,91 @@
-"""Keeps a small workspace of the current schema version, with its table as it was printed."""
+"""Keeps one small history as a version writes it: in SQLite, in PostgreSQL and as an archive.
 
+    python -m tests.tracker.store.workspaces.make [CHECKOUT]
+
+CHECKOUT is the version that writes, by default this one. Its schema's number names the folder.
+"""
+
+import os
 import shutil
 import sqlite3
+import subprocess
+import sys
 import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from tests.tracker.execution.studies import tracker
-from tracker.store.versions import REVISIONS
-from tracker.workspace import Workspace
+from tests.servers import Postgres
+from tracker.store.database import Store
 
-MODEL = """
-from scipy import stats
-from runners import Model
+HERE = Path(__file__).parent
+COMMANDS = (
+    "run earlier.toml -j1",
+    "run study.toml -j1",
+    "sweep kept free zero --vary scale=0.5,1 --no-run",
+    "tag 3 paper",
+    "note 3 Checked.",
+    "retract 4 --reason Mistaken.",
+)
+# What would name this machine, or the MLflow store that is not kept.
+ANONYMISE = (
+    "UPDATE studies SET path = 'study.toml'",
+    "UPDATE runs SET host = 'test', delivered = FALSE, mlflow_run_id = NULL",
+    "UPDATE analyses SET delivered = FALSE, mlflow_run_id = NULL",
+)
 
-def build(data, hypothesis, error_model, prior):
-    priors = {"mean": stats.norm(0, prior.get("scale", 1.0))} if hypothesis == "free" else {}
-    return Model(priors, lambda p: stats.norm.logpdf(1.5, p.get("mean", 0.0)), observed=[1.5])
-"""
-STUDY = """
-name = "kept"
-problem = "models.py:build"
-hypotheses = ["fixed", "free"]
-sampler.chain_megabytes = 0.5
-"""
+
+def write_history(checkout, folder, url, kept):
+    """Gives a function that runs the checkout's commands on that history."""
+    env = os.environ | {
+        "PYTHONPATH": str(checkout),
+        "TRACKER_HOME": str(folder / ".tracker"),
+        "TRACKER_DATABASE_URL": url,
+        "TRACKER_USER": "test",
+    }
+    env.pop("MLFLOW_TRACKING_URI", None)
+
+    def tracker(command):
+        arguments = [sys.executable, "-m", "tracker", *command.split()]
+        return subprocess.check_output(arguments, cwd=folder, env=env, text=True)
+
+    shutil.copytree(HERE / "study", folder, dirs_exist_ok=True)
+    earlier = (folder / "study.toml").read_text().replace(', "free", "one"', "")
+    (folder / "earlier.toml").write_text(earlier + 'preset = "paper"\n')
+    for command in COMMANDS:
+        tracker(command)
+    with Store(url) as store, store.write() as connection:
+        for statement in ANONYMISE:
+            connection.exec_driver_sql(statement)
+    shutil.copytree(folder / ".tracker" / "files", kept / "files", dirs_exist_ok=True)
+    return tracker
 
 
-def main():
-    kept = Path(__file__).parent / REVISIONS[-1]
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "models.py").write_text(MODEL)
-        (folder / "study.toml").write_text(STUDY)
-        workspace = Workspace.at(folder / "home")
-        for command in ("run study.toml -j1", "tag 1 kept", "table kept --format json"):
-            done = tracker(workspace, *command.split(), cwd=folder, env={"TRACKER_USER": "test"})
-            assert done.returncode == 0, done.stderr
-        with workspace.store.write() as connection:
-            connection.exec_driver_sql("UPDATE studies SET path = 'study.toml'")
-            connection.exec_driver_sql(
-                "UPDATE runs SET host = 'test', delivered = FALSE, mlflow_run_id = NULL"
-            )
-        kept.mkdir()
-        with closing(sqlite3.connect(workspace.store.file)) as database:
+def dump(url):
+    """As plain statements, which need no `psql` and suit any version of the server."""
+    command = [Postgres.programs() / "pg_dump", "--inserts", "--no-owner", "--no-privileges", url]
+    lines = subprocess.check_output(command, text=True).splitlines(keepends=True)
+    return "".join(line for line in lines if not line.startswith(("--", "SET ", "\\", "\n")))
+
+
+def main(checkout):
+    with tempfile.TemporaryDirectory() as name, Postgres() as server:
+        folder, kept = Path(name, "study"), Path(name, "kept")
+        file = folder / ".tracker" / "tracker.db"
+        tracker = write_history(checkout, folder, Store.sqlite_url(file), kept)
+        (kept / "table.json").write_text(tracker("table kept --format json"))
+        tracker("export kept")
+        with closing(sqlite3.connect(file)) as database:
             database.execute("VACUUM INTO ?", [str(kept / "tracker.db")])
-        shutil.copy(workspace.home / "identity", kept)
-        shutil.copytree(workspace.home / "files", kept / "files")
-        (kept / "table.json").write_text(done.stdout)
+            (revision,) = database.execute("SELECT version_num FROM tracker_version").fetchone()
+        shutil.copy(folder / "kept.zip", kept)
+        shutil.copy(folder / ".tracker" / "identity", kept)
+
+        url = server.new_database()
+        write_history(checkout, folder, url, kept)
+        (kept / "postgresql.sql").write_text(dump(url))
+        shutil.rmtree(HERE / revision, ignore_errors=True)
+        shutil.copytree(kept, HERE / revision)
 
 
 if __name__ == "__main__":
-    main()
+    main(Path(sys.argv[1]).resolve() if sys.argv[1:] else HERE.parents[3])

@@ -1,0 +1,111 @@
+"""Give runs a method, an origin, modes and inputs, and make optional what only ours have."""
+
+import json
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+_OPTIONAL = (
+    ("runs", "seed", sa.BigInteger(), "0"),
+    ("runs", "trusted", sa.Boolean(), sa.false()),
+    ("configurations", "probe", sa.Text(), "{}"),
+    ("configurations", "observed", sa.Text(), "{}"),
+)
+
+
+def _new_columns() -> list[tuple[str, sa.Column]]:
+    return [
+        ("runs", sa.Column("method", sa.Text(), nullable=False, server_default="tempering")),
+        ("runs", sa.Column("origin", sa.Text(), nullable=False, server_default="evidence-tracker")),
+        ("runs", sa.Column("cpu_seconds", sa.Double())),
+        ("runs", sa.Column("source_sha256", sa.Text())),
+        ("runs", sa.Column("source_uid", sa.Text())),
+        ("studies", sa.Column("display_names", sa.Text())),
+        ("parameter_summaries", sa.Column("derived", sa.Boolean())),
+        ("artifacts", sa.Column("pruned_at", sa.DateTime())),
+    ]
+
+
+def upgrade() -> None:
+    for table, column in _new_columns():
+        op.add_column(table, column)
+    op.create_index("ix_artifacts_sha256", "artifacts", ["sha256"])
+    op.drop_column("studies", "definition")
+    for table, name, kind, _ in _OPTIONAL:
+        _replace_column(table, name, sa.Column("replacement", kind))
+    _name_the_papers_method()
+
+    _create_run_details(
+        "modes",
+        sa.Column("place", sa.Text(), nullable=False),
+        sa.Column("found_by", sa.Text(), nullable=False),
+        sa.Column("log_likelihood", sa.Double()),
+        sa.Column("share", sa.Double()),
+        sa.Column("copies", sa.Double(), nullable=False),
+    )
+    _create_run_details(
+        "searches",
+        sa.Column("added", sa.Text(), nullable=False),
+        sa.Column("calls", sa.BigInteger(), nullable=False),
+        sa.Column("prior_draws", sa.BigInteger(), nullable=False),
+        sa.Column("optimisations", sa.BigInteger(), nullable=False),
+    )
+    _create_run_details(
+        "inputs",
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+    )
+    _create_run_details("posterior_probes", sa.Column("probe", sa.Text(), nullable=False))
+    _create_run_details(
+        "passed_probes",
+        sa.Column("configuration_key", sa.Text(), nullable=False),
+        sa.Column("surroundings", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("draws", sa.Integer(), nullable=False),
+        sa.Column("kept", sa.Boolean(), nullable=False),
+        sa.Column("passed_at", sa.DateTime(), nullable=False),
+    )
+
+
+def downgrade() -> None:
+    for table in ("passed_probes", "posterior_probes", "inputs", "searches", "modes"):
+        op.drop_table(table)
+    for table, name, kind, default in _OPTIONAL:
+        required = sa.Column("replacement", kind, nullable=False, server_default=default)
+        _replace_column(table, name, required)
+    op.add_column("studies", sa.Column("definition", sa.Text(), nullable=False, server_default=""))
+    op.drop_index("ix_artifacts_sha256", "artifacts")
+    for table, column in _new_columns():
+        op.drop_column(table, column.name)
+
+
+def _replace_column(table: str, name: str, new: sa.Column) -> None:
+    """SQLite cannot alter a column, nor rebuild in one transaction a table that others refer to."""
+    op.add_column(table, new)
+    op.execute(f"UPDATE {table} SET {new.name} = {name} WHERE {name} IS NOT NULL")
+    op.drop_column(table, name)
+    op.execute(f"ALTER TABLE {table} RENAME COLUMN {new.name} TO {name}")
+
+
+def _name_the_papers_method() -> None:
+    connection = op.get_bind()
+    update = sa.text("UPDATE runs SET method = 'paper' WHERE settings = :settings")
+    for settings in connection.scalars(sa.text("SELECT DISTINCT settings FROM runs")).all():
+        if json.loads(settings)["preset"] == "paper":
+            connection.execute(update, {"settings": settings})
+
+
+def _create_run_details(table: str, *columns: sa.Column) -> None:
+    op.create_table(
+        table,
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        *columns,
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f(f"fk_{table}_run_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f(f"pk_{table}")),
+    )
+    op.create_index(op.f(f"ix_{table}_run_id"), table, ["run_id"])

@@ -1,0 +1,513 @@
+SELECT pg_catalog.set_config('search_path', '', false);
+CREATE TABLE public.analyses (
+    id integer NOT NULL,
+    study_id integer NOT NULL,
+    uid text NOT NULL,
+    kind text NOT NULL,
+    author text NOT NULL,
+    request text NOT NULL,
+    result text NOT NULL,
+    created_at timestamp without time zone NOT NULL,
+    delivered boolean NOT NULL,
+    mlflow_run_id text
+);
+CREATE SEQUENCE public.analyses_id_seq
+    AS integer
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE public.analyses_id_seq OWNED BY public.analyses.id;
+CREATE TABLE public.analysis_runs (
+    id integer NOT NULL,
+    analysis_id integer NOT NULL,
+    run_id integer NOT NULL
+);
+CREATE SEQUENCE public.analysis_runs_id_seq
+    AS integer
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE public.analysis_runs_id_seq OWNED BY public.analysis_runs.id;
+CREATE TABLE public.artifacts (
+    id integer NOT NULL,
+    run_id integer,
+    analysis_id integer,
+    name text NOT NULL,
+    sha256 text NOT NULL,
+    size bigint NOT NULL
+);
+CREATE SEQUENCE public.artifacts_id_seq
+    AS integer
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE public.artifacts_id_seq OWNED BY public.artifacts.id;
+CREATE TABLE public.cells (
+    id integer NOT NULL,
+    study_id integer NOT NULL,
+    configuration_id integer NOT NULL,
+    dataset text NOT NULL,
+    prior text NOT NULL,
+    hyperparameters text NOT NULL
+);
+CREATE SEQUENCE public.cells_id_seq
+    AS integer
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE public.cells_id_seq OWNED BY public.cells.id;
+CREATE TABLE public.configurations (
+    id integer NOT NULL,
+    key text NOT NULL,
+    problem text NOT NULL,
+    model_hash text NOT NULL,
+    hypothesis text NOT NULL,
+    error_model text NOT NULL,
+    variant integer NOT NULL,
+    dataset_id integer NOT NULL,
+    hyperparameters text NOT NULL,
+    probe text NOT NULL,
+    observed text NOT NULL
+);
+CREATE SEQUENCE public.configurations_id_seq
+    AS integer
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE public.configurations_id_seq OWNED BY public.configurations.id;
+CREATE TABLE public.criteria (
+    id integer NOT NULL,
+    run_id integer NOT NULL,
+    name text NOT NULL,
+    value double precision
+);
+CREATE SEQUENCE public.criteria_id_seq
+    AS integer
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE public.criteria_id_seq OWNED BY public.criteria.id;
+CREATE TABLE public.datasets (
+    id integer NOT NULL,
+    identity text NOT NULL,
+    credit text NOT NULL,
+    rows integer NOT NULL,
+    simulated boolean NOT NULL
+);
+CREATE SEQUENCE public.datasets_id_seq
+    AS integer
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE public.datasets_id_seq OWNED BY public.datasets.id;
+CREATE TABLE public.diagnostics (
+    id integer NOT NULL,
+    run_id integer NOT NULL,
+    name text NOT NULL,
+    explanation text NOT NULL,
+    value double precision,
+    "limit" double precision,
+    passed boolean NOT NULL
+);
+CREATE SEQUENCE public.diagnostics_id_seq
+    AS integer
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE public.diagnostics_id_seq OWNED BY public.diagnostics.id;
+CREATE TABLE public.estimates (
+    id integer NOT NULL,
+    run_id integer NOT NULL,
+    method text NOT NULL,
+    note text NOT NULL,
+    log_z double precision,
+    error double precision
+);
+CREATE SEQUENCE public.estimates_id_seq
+    AS integer
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE public.estimates_id_seq OWNED BY public.estimates.id;
+CREATE TABLE public.notes (
+    id integer NOT NULL,
+    run_id integer NOT NULL,
+    author text NOT NULL,
+    text text NOT NULL,
+    written_at timestamp without time zone NOT NULL
+);
+CREATE SEQUENCE public.notes_id_seq
+    AS integer
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE public.notes_id_seq OWNED BY public.notes.id;
+CREATE TABLE public.parameter_summaries (
+    id integer NOT NULL,
+    run_id integer NOT NULL,
+    name text NOT NULL,
+    unit text NOT NULL,
+    mean double precision,
+    sd double precision,
+    q025 double precision,
+    q16 double precision,
+    median double precision,
+    q84 double precision,
+    q975 double precision,
+    r_hat double precision,
+    ess double precision,
+    max_likelihood double precision,
+    mode double precision
+);
+CREATE SEQUENCE public.parameter_summaries_id_seq
+    AS integer
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE public.parameter_summaries_id_seq OWNED BY public.parameter_summaries.id;
+CREATE TABLE public.runs (
+    id integer NOT NULL,
+    configuration_id integer NOT NULL,
+    uid text NOT NULL,
+    key text NOT NULL,
+    status text NOT NULL,
+    sampler_version text NOT NULL,
+    author text NOT NULL,
+    host text NOT NULL,
+    workspace text NOT NULL,
+    seed bigint NOT NULL,
+    settings text NOT NULL,
+    versions text NOT NULL,
+    attempts integer NOT NULL,
+    started_at timestamp without time zone NOT NULL,
+    finished_at timestamp without time zone,
+    retracted_at timestamp without time zone,
+    log_z double precision,
+    log_z_error double precision,
+    seconds double precision,
+    lease_expires double precision,
+    likelihood_calls bigint,
+    trusted boolean NOT NULL,
+    delivered boolean NOT NULL,
+    error text NOT NULL,
+    retraction text NOT NULL,
+    driver text,
+    mlflow_run_id text
+);
+CREATE SEQUENCE public.runs_id_seq
+    AS integer
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE public.runs_id_seq OWNED BY public.runs.id;
+CREATE TABLE public.studies (
+    id integer NOT NULL,
+    name text NOT NULL,
+    owner text NOT NULL,
+    workspace text NOT NULL,
+    problem text NOT NULL,
+    model_hash text NOT NULL,
+    definition text NOT NULL,
+    path text NOT NULL,
+    signature text NOT NULL,
+    settings text NOT NULL,
+    seeds text NOT NULL,
+    updated_at timestamp without time zone NOT NULL
+);
+CREATE SEQUENCE public.studies_id_seq
+    AS integer
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE public.studies_id_seq OWNED BY public.studies.id;
+CREATE TABLE public.study_runs (
+    id integer NOT NULL,
+    study_id integer NOT NULL,
+    run_id integer NOT NULL,
+    dataset text NOT NULL,
+    prior text NOT NULL,
+    role text NOT NULL
+);
+CREATE SEQUENCE public.study_runs_id_seq
+    AS integer
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE public.study_runs_id_seq OWNED BY public.study_runs.id;
+CREATE TABLE public.tags (
+    id integer NOT NULL,
+    run_id integer NOT NULL,
+    tag text NOT NULL
+);
+CREATE SEQUENCE public.tags_id_seq
+    AS integer
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE public.tags_id_seq OWNED BY public.tags.id;
+CREATE TABLE public.tracker_version (
+    version_num character varying(32) NOT NULL
+);
+ALTER TABLE ONLY public.analyses ALTER COLUMN id SET DEFAULT nextval('public.analyses_id_seq'::regclass);
+ALTER TABLE ONLY public.analysis_runs ALTER COLUMN id SET DEFAULT nextval('public.analysis_runs_id_seq'::regclass);
+ALTER TABLE ONLY public.artifacts ALTER COLUMN id SET DEFAULT nextval('public.artifacts_id_seq'::regclass);
+ALTER TABLE ONLY public.cells ALTER COLUMN id SET DEFAULT nextval('public.cells_id_seq'::regclass);
+ALTER TABLE ONLY public.configurations ALTER COLUMN id SET DEFAULT nextval('public.configurations_id_seq'::regclass);
+ALTER TABLE ONLY public.criteria ALTER COLUMN id SET DEFAULT nextval('public.criteria_id_seq'::regclass);
+ALTER TABLE ONLY public.datasets ALTER COLUMN id SET DEFAULT nextval('public.datasets_id_seq'::regclass);
+ALTER TABLE ONLY public.diagnostics ALTER COLUMN id SET DEFAULT nextval('public.diagnostics_id_seq'::regclass);
+ALTER TABLE ONLY public.estimates ALTER COLUMN id SET DEFAULT nextval('public.estimates_id_seq'::regclass);
+ALTER TABLE ONLY public.notes ALTER COLUMN id SET DEFAULT nextval('public.notes_id_seq'::regclass);
+ALTER TABLE ONLY public.parameter_summaries ALTER COLUMN id SET DEFAULT nextval('public.parameter_summaries_id_seq'::regclass);
+ALTER TABLE ONLY public.runs ALTER COLUMN id SET DEFAULT nextval('public.runs_id_seq'::regclass);
+ALTER TABLE ONLY public.studies ALTER COLUMN id SET DEFAULT nextval('public.studies_id_seq'::regclass);
+ALTER TABLE ONLY public.study_runs ALTER COLUMN id SET DEFAULT nextval('public.study_runs_id_seq'::regclass);
+ALTER TABLE ONLY public.tags ALTER COLUMN id SET DEFAULT nextval('public.tags_id_seq'::regclass);
+INSERT INTO public.analyses VALUES (1, 1, '392086f9577c4bdfb6b9d45c7b4e539c', 'sweep', 'test', '{"a": "free", "b": "zero", "dataset": "data", "vary": {"scale": [0.5, 1]}, "fixed": {}, "max_runs": 0}', '{"title": "ln B of free over zero", "table": [{"scale": 0.5, "log_bayes_factor": 0.38620097419941324, "error": 0.017357953030384465, "ess": 1437.0, "pareto_k": 0.0, "reliable": true, "favours": "free", "label": "barely worth mentioning", "method": "reweighted", "reason": "", "log_z_a": -4.180614625414605, "log_z_a_error": 0.017357953030384465, "log_z_b": -4.566815599614018, "log_z_b_error": 0.0, "run_a": 3, "run_b": 2}, {"scale": 1.0, "log_bayes_factor": 0.42908788933455977, "error": 0.0021465591237903587, "ess": 1876.0, "pareto_k": 0.0, "reliable": true, "favours": "free", "label": "barely worth mentioning", "method": "stored run", "reason": "", "log_z_a": -4.137727710279458, "log_z_a_error": 0.0021465591237903587, "log_z_b": -4.566815599614018, "log_z_b_error": 0.0, "run_a": 3, "run_b": 2}], "notes": ["The verdict is the same at every reliable point: free (barely worth mentioning).", "The data are simulated."], "columns": ["scale", "log_bayes_factor", "error", "ess", "reliable", "favours", "label", "method"], "headings": {"scale": "scale", "label": "verdict"}, "models": ["free", "zero"], "axes": [["scale", [0.5, 1]]], "scale": "jeffreys", "stored_prior": {"scale": 1.0}, "run_at": [], "changes": [], "failed": []}', '2027-01-01 03:21:55.283729', false, NULL);
+INSERT INTO public.analysis_runs VALUES (1, 1, 2);
+INSERT INTO public.analysis_runs VALUES (2, 1, 3);
+INSERT INTO public.artifacts VALUES (1, 1, NULL, 'chain.nc', '2470b43e043047560a2f34ab94894fd872a7355b7b1cee63ac07a461dd691926', 19279);
+INSERT INTO public.artifacts VALUES (2, 1, NULL, 'diagnostics.png', 'c0c4ca838fbbd13e52d9b5a9ba9d3f69274b8095e6cfebc1fffb43fe0214fe05', 28742);
+INSERT INTO public.artifacts VALUES (3, 1, NULL, 'data.parquet', '2df0350782716209d4621bfe897912a46d7b8fd3db466cd4abba8adcf38cae22', 1336);
+INSERT INTO public.artifacts VALUES (4, 2, NULL, 'chain.nc', '2470b43e043047560a2f34ab94894fd872a7355b7b1cee63ac07a461dd691926', 19279);
+INSERT INTO public.artifacts VALUES (5, 2, NULL, 'diagnostics.png', 'c0c4ca838fbbd13e52d9b5a9ba9d3f69274b8095e6cfebc1fffb43fe0214fe05', 28742);
+INSERT INTO public.artifacts VALUES (6, 2, NULL, 'data.parquet', '2df0350782716209d4621bfe897912a46d7b8fd3db466cd4abba8adcf38cae22', 1336);
+INSERT INTO public.artifacts VALUES (7, 3, NULL, 'chain.nc', '19b3315011a74ef55ab3b0c92ea18095734c75ee49e882fa0f26c9c391ea42a0', 214273);
+INSERT INTO public.artifacts VALUES (8, 3, NULL, 'diagnostics.png', '673d05cb191e7e8585ef221d6725dcc9bd11465cb9cde3ac4266876c57ffaff3', 57899);
+INSERT INTO public.artifacts VALUES (9, 3, NULL, 'data.parquet', '2df0350782716209d4621bfe897912a46d7b8fd3db466cd4abba8adcf38cae22', 1336);
+INSERT INTO public.artifacts VALUES (10, 4, NULL, 'chain.nc', 'de4027c570eb0923aeaab6ec9a599a6a9018bfa05f9a674f79ef4f56d2d4fec9', 19279);
+INSERT INTO public.artifacts VALUES (11, 4, NULL, 'diagnostics.png', 'd8f074479823488cb1137fe7b35cd7fb0f57256befc159dedb2fe0c503a3d606', 29144);
+INSERT INTO public.artifacts VALUES (12, 4, NULL, 'data.parquet', '2df0350782716209d4621bfe897912a46d7b8fd3db466cd4abba8adcf38cae22', 1336);
+INSERT INTO public.artifacts VALUES (13, NULL, 1, 'sweep.png', '693e2c8d8d989e65d91a84a1438b8ebb9081f0beff6f7a79bcc64a94a9968978', 40091);
+INSERT INTO public.artifacts VALUES (14, NULL, 1, 'sweep.csv', '88d2832d0c4da119317fb3b6c1acca8a9a42ec2f1ee234e575abf07a521406e8', 475);
+INSERT INTO public.cells VALUES (2, 1, 1, 'data', 'default', '{}');
+INSERT INTO public.cells VALUES (3, 1, 2, 'data', 'default', '{}');
+INSERT INTO public.cells VALUES (4, 1, 3, 'data', 'default', '{}');
+INSERT INTO public.configurations VALUES (1, 'dd7c16dbe940bc24bc60a76645df95caad9b6bd747c98f79a6c9292cbd69b812', 'models.py:build', '52a62e45a4df4682e97d8acd783e6732942359b89ff8b129ad2c074e779cb7b1', 'zero', '', 0, 1, '{}', '{"points": [], "log_prior": [0.0], "log_likelihood": [-4.566815599614018]}', '{"size": 3, "unit": "", "power": 1.0, "sums": [3.0, 1.2000000000000002, -0.705762690721059, -0.8391881938159398, -0.1898365628980233, 0.037924131234014724]}');
+INSERT INTO public.configurations VALUES (2, '2ddf62cac65f887a1f846a2ad8d1f97a16ba7940584b2e7bc8e112e910b951dd', 'models.py:build', '52a62e45a4df4682e97d8acd783e6732942359b89ff8b129ad2c074e779cb7b1', 'free', '', 0, 1, '{"scale": 1.0}', '{"points": [["mean", [0.1257302210933933, -0.1321048632913019, 0.6404226504432821, 0.10490011715303971, -0.535669373161111, 0.36159505490948474, 1.3040000451301372, 0.9470809631292422, -0.7037352358069926, -1.2654214710460525, -0.6232744625373522]]], "log_prior": [-0.9268425774527694, -0.9276643806572794, -1.1240091188050718, -0.9244405504940334, -1.0624093718760814, -0.9843140250721694, -1.7691465920543727, -1.367419708565579, -1.1665601742628344, -1.7195842828968504, -1.1131740610302854], "log_likelihood": [-4.213337069078129, -4.989307731845744, -3.2607594050853694, -4.268621300022981, -6.604236235111577, -3.6781569104880534, -3.205439640772706, -3.0710162363090108, -7.420886230209481, -10.76501726182871, -7.019345570702913]}', '{"size": 3, "unit": "", "power": 1.0, "sums": [3.0, 1.2000000000000002, -0.705762690721059, -0.8391881938159398, -0.1898365628980233, 0.037924131234014724]}');
+INSERT INTO public.configurations VALUES (3, '042d19fe9f9a71b8fb081d69a07edd6c480d7bb7f491fb17f14fe758e64cb6d5', 'models.py:build', '52a62e45a4df4682e97d8acd783e6732942359b89ff8b129ad2c074e779cb7b1', 'one', '', 0, 1, '{}', '{"points": [], "log_prior": [0.0], "log_likelihood": [-3.0668155996140176]}', '{"size": 3, "unit": "", "power": 1.0, "sums": [3.0, 1.2000000000000002, -0.705762690721059, -0.8391881938159398, -0.1898365628980233, 0.037924131234014724]}');
+INSERT INTO public.criteria VALUES (1, 1, 'max_log_likelihood', -4.566815599614018);
+INSERT INTO public.criteria VALUES (2, 1, 'parameters', 0);
+INSERT INTO public.criteria VALUES (3, 1, 'aic', 9.133631199228036);
+INSERT INTO public.criteria VALUES (4, 1, 'observations', 3);
+INSERT INTO public.criteria VALUES (5, 1, 'bic', 9.133631199228036);
+INSERT INTO public.criteria VALUES (6, 1, 'aicc', 9.133631199228036);
+INSERT INTO public.criteria VALUES (7, 1, 'max_log_posterior', -4.566815599614018);
+INSERT INTO public.criteria VALUES (8, 1, 'log_occam_factor', 0);
+INSERT INTO public.criteria VALUES (9, 2, 'max_log_likelihood', -4.566815599614018);
+INSERT INTO public.criteria VALUES (10, 2, 'parameters', 0);
+INSERT INTO public.criteria VALUES (11, 2, 'aic', 9.133631199228036);
+INSERT INTO public.criteria VALUES (12, 2, 'observations', 3);
+INSERT INTO public.criteria VALUES (13, 2, 'bic', 9.133631199228036);
+INSERT INTO public.criteria VALUES (14, 2, 'aicc', 9.133631199228036);
+INSERT INTO public.criteria VALUES (15, 2, 'max_log_posterior', -4.566815599614018);
+INSERT INTO public.criteria VALUES (16, 2, 'log_occam_factor', 0);
+INSERT INTO public.criteria VALUES (17, 3, 'max_log_likelihood', -3.0668155996232715);
+INSERT INTO public.criteria VALUES (18, 3, 'parameters', 1);
+INSERT INTO public.criteria VALUES (19, 3, 'aic', 8.133631199246544);
+INSERT INTO public.criteria VALUES (20, 3, 'observations', 3);
+INSERT INTO public.criteria VALUES (21, 3, 'bic', 7.232243487914653);
+INSERT INTO public.criteria VALUES (22, 3, 'aicc', 12.133631199246544);
+INSERT INTO public.criteria VALUES (23, 3, 'max_log_posterior', -4.360754132821201);
+INSERT INTO public.criteria VALUES (24, 3, 'log_occam_factor', -0.9743963403364222);
+INSERT INTO public.criteria VALUES (25, 4, 'max_log_likelihood', -3.0668155996140176);
+INSERT INTO public.criteria VALUES (26, 4, 'parameters', 0);
+INSERT INTO public.criteria VALUES (27, 4, 'aic', 6.133631199228035);
+INSERT INTO public.criteria VALUES (28, 4, 'observations', 3);
+INSERT INTO public.criteria VALUES (29, 4, 'bic', 6.133631199228035);
+INSERT INTO public.criteria VALUES (30, 4, 'aicc', 6.133631199228035);
+INSERT INTO public.criteria VALUES (31, 4, 'max_log_posterior', -3.0668155996140176);
+INSERT INTO public.criteria VALUES (32, 4, 'log_occam_factor', 0);
+INSERT INTO public.datasets VALUES (1, '62a4d1ae887e81ca0c002ada03f0e2af7d23e55753747c42686bfc6bc65d4dac', '', 3, true);
+INSERT INTO public.diagnostics VALUES (1, 1, 'kl_divergence', '', 0, NULL, true);
+INSERT INTO public.diagnostics VALUES (2, 2, 'kl_divergence', '', 0, NULL, true);
+INSERT INTO public.diagnostics VALUES (3, 3, 'precision', '', 0.0021465591237903587, 0.05, true);
+INSERT INTO public.diagnostics VALUES (4, 3, 'stepping_stone_agreement', '', 2.2145100678669083, 4, true);
+INSERT INTO public.diagnostics VALUES (5, 3, 'importance_agreement', '', 1.729133850166263, 4, true);
+INSERT INTO public.diagnostics VALUES (6, 3, 'replica_agreement', '', 0.11436245144619622, 0.4, true);
+INSERT INTO public.diagnostics VALUES (7, 3, 'r_hat', '', 1.0097402139316094, 1.1, true);
+INSERT INTO public.diagnostics VALUES (8, 3, 'effective_sample_size', '', 2048, 400, true);
+INSERT INTO public.diagnostics VALUES (9, 3, 'overlap', '', 0.7593601091928396, 0.03, true);
+INSERT INTO public.diagnostics VALUES (10, 3, 'swap_rate', '', 0.68310546875, 0.01, true);
+INSERT INTO public.diagnostics VALUES (11, 3, 'warm_up_cut_short', '', 0, 0, true);
+INSERT INTO public.diagnostics VALUES (12, 3, 'pareto_k', '', -1.5533687837750505, NULL, true);
+INSERT INTO public.diagnostics VALUES (13, 3, 'round_trips', '', 825, NULL, true);
+INSERT INTO public.diagnostics VALUES (14, 3, 'kl_divergence', '', 0.5958149455340754, NULL, true);
+INSERT INTO public.diagnostics VALUES (15, 3, 'reference_share', '', 0.5555649350823634, NULL, true);
+INSERT INTO public.diagnostics VALUES (16, 3, 'attempts', '', 1, NULL, true);
+INSERT INTO public.diagnostics VALUES (17, 3, 'missed_peak', '', 0, 0.005, true);
+INSERT INTO public.diagnostics VALUES (18, 4, 'kl_divergence', '', 0, NULL, true);
+INSERT INTO public.estimates VALUES (1, 1, 'rlr', '', -4.566815599614018, 0);
+INSERT INTO public.estimates VALUES (2, 1, 'laplace', '', -4.566815599614018, NULL);
+INSERT INTO public.estimates VALUES (3, 2, 'rlr', '', -4.566815599614018, 0);
+INSERT INTO public.estimates VALUES (4, 2, 'laplace', '', -4.566815599614018, NULL);
+INSERT INTO public.estimates VALUES (5, 3, 'rlr', '', -4.137727710279458, 0.0021465591237903587);
+INSERT INTO public.estimates VALUES (6, 3, 'stepping_stone', '', -4.172952117138095, 0.01699391098691055);
+INSERT INTO public.estimates VALUES (7, 3, 'thermodynamic', '', -4.224237788124728, 0.024584413648420178);
+INSERT INTO public.estimates VALUES (8, 3, 'importance', '', -4.134024718154999, 0.001676019030792347);
+INSERT INTO public.estimates VALUES (9, 3, 'laplace', '', -4.134962780176466, NULL);
+INSERT INTO public.estimates VALUES (10, 4, 'rlr', '', -3.0668155996140176, 0);
+INSERT INTO public.estimates VALUES (11, 4, 'laplace', '', -3.0668155996140176, NULL);
+INSERT INTO public.notes VALUES (1, 3, 'test', 'Checked.', '2027-01-01 03:21:59.535694');
+INSERT INTO public.parameter_summaries VALUES (1, 3, 'mean', '', 0.731493543906799, 0.5010643280253425, -0.2463237939561445, 0.22257909085121586, 0.7343668258382451, 1.233932184423654, 1.743584106177388, 1.0009081042141668, 2048, 0.9999975162687861, 0.7499988797011423);
+INSERT INTO public.runs VALUES (1, 1, '2a7410d65ef6495cbf5ba5732e3962d8', 'c0c17087983e838addba52dbffbb8ca45232e4c39e685e11fe8b63b8adbb8745', 'finished', '1', 'test', 'test', '71a02f681e6e4e9abe89ce5b83c38433', 1, '{"precision": 0.05, "max_calls": 20000000, "particles": 1000, "preset": "paper", "chain_megabytes": 0.5}', '{"evidence-tracker": "0.1.0", "numpy": "2.4.6", "scipy": "1.17.1", "pandas": "3.1.2", "python": "3.11.7", "platform": "Linux x86_64"}', 1, '2027-01-01 03:21:43.870945', '2027-01-01 03:21:44.62422', NULL, -4.566815599614018, 0, 0.015463487999909376, 1798773733.876013, 1, true, false, '', '', NULL, NULL);
+INSERT INTO public.runs VALUES (2, 1, 'cf58b11965034717b6663706d1957d1f', 'f4dba99b32de6ff6b833b1caa43189aca1c2a5ba8e54bbaac81290720766f259', 'finished', '1', 'test', 'test', '71a02f681e6e4e9abe89ce5b83c38433', 1, '{"precision": 0.05, "max_calls": 20000000, "particles": 1000, "preset": "default", "chain_megabytes": 0.5}', '{"evidence-tracker": "0.1.0", "numpy": "2.4.6", "scipy": "1.17.1", "pandas": "3.1.2", "python": "3.11.7", "platform": "Linux x86_64"}', 1, '2027-01-01 03:21:48.604991', '2027-01-01 03:21:49.327794', NULL, -4.566815599614018, 0, 0.015469117999941773, 1798773738.61078, 1, true, false, '', '', NULL, NULL);
+INSERT INTO public.runs VALUES (3, 2, '01f774427ff94c928871b72d3230279d', '9c351c3c64eab389edc014dc4208b98256419913d65d0e7713f7e100031c71a2', 'finished', '1', 'test', 'test', '71a02f681e6e4e9abe89ce5b83c38433', 1, '{"precision": 0.05, "max_calls": 20000000, "particles": 1000, "preset": "default", "chain_megabytes": 0.5}', '{"evidence-tracker": "0.1.0", "numpy": "2.4.6", "scipy": "1.17.1", "pandas": "3.1.2", "python": "3.11.7", "platform": "Linux x86_64"}', 1, '2027-01-01 03:21:49.33997', '2027-01-01 03:21:49.691243', NULL, -4.137727710279458, 0.0021465591237903587, 0.12248604499995963, 1798773739.3418, 59168, true, false, '', '', NULL, NULL);
+INSERT INTO public.runs VALUES (4, 3, 'df511958d1a642aea61ba55900833ddc', 'ed06a606df7a73e2fd60d9623e2d68543ed220201fe0150a7fb2a506080eef37', 'finished', '1', 'test', 'test', '71a02f681e6e4e9abe89ce5b83c38433', 1, '{"precision": 0.05, "max_calls": 20000000, "particles": 1000, "preset": "default", "chain_megabytes": 0.5}', '{"evidence-tracker": "0.1.0", "numpy": "2.4.6", "scipy": "1.17.1", "pandas": "3.1.2", "python": "3.11.7", "platform": "Linux x86_64"}', 1, '2027-01-01 03:21:49.703797', '2027-01-01 03:21:49.903421', '2027-01-01 03:22:00.708634', -3.0668155996140176, 0, 0.00463950800008206, 1798773739.705704, 1, true, false, '', 'Mistaken.', NULL, NULL);
+INSERT INTO public.studies VALUES (1, 'kept', 'test', '71a02f681e6e4e9abe89ce5b83c38433', 'models.py:build', '52a62e45a4df4682e97d8acd783e6732942359b89ff8b129ad2c074e779cb7b1', '21367d880c6528cda5e4331f9d4fdf2b92a758f88d309054b2387f2c69b7c688', 'study.toml', '09fe10883b768359693f444f532251278058862b70a7d09225d37d3c1564bc3d', '{"precision": 0.05, "max_calls": 20000000, "particles": 1000, "preset": "default", "chain_megabytes": 0.5}', '[1]', '2027-01-01 03:21:48.589853');
+INSERT INTO public.study_runs VALUES (1, 1, 1, 'data', 'default', 'former');
+INSERT INTO public.study_runs VALUES (2, 1, 2, 'data', 'default', 'planned');
+INSERT INTO public.study_runs VALUES (3, 1, 3, 'data', 'default', 'planned');
+INSERT INTO public.study_runs VALUES (4, 1, 4, 'data', 'default', 'planned');
+INSERT INTO public.tags VALUES (1, 3, 'paper');
+INSERT INTO public.tracker_version VALUES ('0001');
+SELECT pg_catalog.setval('public.analyses_id_seq', 1, true);
+SELECT pg_catalog.setval('public.analysis_runs_id_seq', 2, true);
+SELECT pg_catalog.setval('public.artifacts_id_seq', 14, true);
+SELECT pg_catalog.setval('public.cells_id_seq', 4, true);
+SELECT pg_catalog.setval('public.configurations_id_seq', 3, true);
+SELECT pg_catalog.setval('public.criteria_id_seq', 32, true);
+SELECT pg_catalog.setval('public.datasets_id_seq', 3, true);
+SELECT pg_catalog.setval('public.diagnostics_id_seq', 18, true);
+SELECT pg_catalog.setval('public.estimates_id_seq', 11, true);
+SELECT pg_catalog.setval('public.notes_id_seq', 1, true);
+SELECT pg_catalog.setval('public.parameter_summaries_id_seq', 1, true);
+SELECT pg_catalog.setval('public.runs_id_seq', 4, true);
+SELECT pg_catalog.setval('public.studies_id_seq', 2, true);
+SELECT pg_catalog.setval('public.study_runs_id_seq', 4, true);
+SELECT pg_catalog.setval('public.tags_id_seq', 1, true);
+ALTER TABLE ONLY public.analyses
+    ADD CONSTRAINT pk_analyses PRIMARY KEY (id);
+ALTER TABLE ONLY public.analysis_runs
+    ADD CONSTRAINT pk_analysis_runs PRIMARY KEY (id);
+ALTER TABLE ONLY public.artifacts
+    ADD CONSTRAINT pk_artifacts PRIMARY KEY (id);
+ALTER TABLE ONLY public.cells
+    ADD CONSTRAINT pk_cells PRIMARY KEY (id);
+ALTER TABLE ONLY public.configurations
+    ADD CONSTRAINT pk_configurations PRIMARY KEY (id);
+ALTER TABLE ONLY public.criteria
+    ADD CONSTRAINT pk_criteria PRIMARY KEY (id);
+ALTER TABLE ONLY public.datasets
+    ADD CONSTRAINT pk_datasets PRIMARY KEY (id);
+ALTER TABLE ONLY public.diagnostics
+    ADD CONSTRAINT pk_diagnostics PRIMARY KEY (id);
+ALTER TABLE ONLY public.estimates
+    ADD CONSTRAINT pk_estimates PRIMARY KEY (id);
+ALTER TABLE ONLY public.notes
+    ADD CONSTRAINT pk_notes PRIMARY KEY (id);
+ALTER TABLE ONLY public.parameter_summaries
+    ADD CONSTRAINT pk_parameter_summaries PRIMARY KEY (id);
+ALTER TABLE ONLY public.runs
+    ADD CONSTRAINT pk_runs PRIMARY KEY (id);
+ALTER TABLE ONLY public.studies
+    ADD CONSTRAINT pk_studies PRIMARY KEY (id);
+ALTER TABLE ONLY public.study_runs
+    ADD CONSTRAINT pk_study_runs PRIMARY KEY (id);
+ALTER TABLE ONLY public.tags
+    ADD CONSTRAINT pk_tags PRIMARY KEY (id);
+ALTER TABLE ONLY public.tracker_version
+    ADD CONSTRAINT tracker_version_pkc PRIMARY KEY (version_num);
+ALTER TABLE ONLY public.analyses
+    ADD CONSTRAINT uq_analyses_uid UNIQUE (uid);
+ALTER TABLE ONLY public.analysis_runs
+    ADD CONSTRAINT uq_analysis_runs_analysis_id_run_id UNIQUE (analysis_id, run_id);
+ALTER TABLE ONLY public.artifacts
+    ADD CONSTRAINT uq_artifacts_analysis_id_name UNIQUE (analysis_id, name);
+ALTER TABLE ONLY public.artifacts
+    ADD CONSTRAINT uq_artifacts_run_id_name UNIQUE (run_id, name);
+ALTER TABLE ONLY public.configurations
+    ADD CONSTRAINT uq_configurations_key_variant UNIQUE (key, variant);
+ALTER TABLE ONLY public.criteria
+    ADD CONSTRAINT uq_criteria_run_id_name UNIQUE (run_id, name);
+ALTER TABLE ONLY public.datasets
+    ADD CONSTRAINT uq_datasets_identity UNIQUE (identity);
+ALTER TABLE ONLY public.estimates
+    ADD CONSTRAINT uq_estimates_run_id_method UNIQUE (run_id, method);
+ALTER TABLE ONLY public.parameter_summaries
+    ADD CONSTRAINT uq_parameter_summaries_run_id_name UNIQUE (run_id, name);
+ALTER TABLE ONLY public.runs
+    ADD CONSTRAINT uq_runs_configuration_id_key UNIQUE (configuration_id, key);
+ALTER TABLE ONLY public.runs
+    ADD CONSTRAINT uq_runs_uid UNIQUE (uid);
+ALTER TABLE ONLY public.studies
+    ADD CONSTRAINT uq_studies_name_owner_workspace UNIQUE (name, owner, workspace);
+ALTER TABLE ONLY public.study_runs
+    ADD CONSTRAINT uq_study_runs_study_id_run_id UNIQUE (study_id, run_id);
+ALTER TABLE ONLY public.tags
+    ADD CONSTRAINT uq_tags_run_id_tag UNIQUE (run_id, tag);
+CREATE INDEX ix_analyses_study_id ON public.analyses USING btree (study_id);
+CREATE INDEX ix_cells_study_id ON public.cells USING btree (study_id);
+CREATE INDEX ix_configurations_model_hash_hypothesis_error_model ON public.configurations USING btree (model_hash, hypothesis, error_model);
+CREATE INDEX ix_diagnostics_run_id ON public.diagnostics USING btree (run_id);
+CREATE INDEX ix_notes_run_id ON public.notes USING btree (run_id);
+CREATE INDEX ix_runs_author ON public.runs USING btree (author);
+CREATE INDEX ix_runs_delivered ON public.runs USING btree (delivered);
+CREATE INDEX ix_runs_started_at ON public.runs USING btree (started_at);
+CREATE INDEX ix_runs_status ON public.runs USING btree (status);
+CREATE INDEX ix_study_runs_run_id ON public.study_runs USING btree (run_id);
+CREATE INDEX ix_tags_tag ON public.tags USING btree (tag);
+ALTER TABLE ONLY public.analyses
+    ADD CONSTRAINT fk_analyses_study_id FOREIGN KEY (study_id) REFERENCES public.studies(id);
+ALTER TABLE ONLY public.analysis_runs
+    ADD CONSTRAINT fk_analysis_runs_analysis_id FOREIGN KEY (analysis_id) REFERENCES public.analyses(id);
+ALTER TABLE ONLY public.analysis_runs
+    ADD CONSTRAINT fk_analysis_runs_run_id FOREIGN KEY (run_id) REFERENCES public.runs(id);
+ALTER TABLE ONLY public.artifacts
+    ADD CONSTRAINT fk_artifacts_analysis_id FOREIGN KEY (analysis_id) REFERENCES public.analyses(id);
+ALTER TABLE ONLY public.artifacts
+    ADD CONSTRAINT fk_artifacts_run_id FOREIGN KEY (run_id) REFERENCES public.runs(id);
+ALTER TABLE ONLY public.cells
+    ADD CONSTRAINT fk_cells_configuration_id FOREIGN KEY (configuration_id) REFERENCES public.configurations(id);
+ALTER TABLE ONLY public.cells
+    ADD CONSTRAINT fk_cells_study_id FOREIGN KEY (study_id) REFERENCES public.studies(id);
+ALTER TABLE ONLY public.configurations
+    ADD CONSTRAINT fk_configurations_dataset_id FOREIGN KEY (dataset_id) REFERENCES public.datasets(id);
+ALTER TABLE ONLY public.criteria
+    ADD CONSTRAINT fk_criteria_run_id FOREIGN KEY (run_id) REFERENCES public.runs(id);
+ALTER TABLE ONLY public.diagnostics
+    ADD CONSTRAINT fk_diagnostics_run_id FOREIGN KEY (run_id) REFERENCES public.runs(id);
+ALTER TABLE ONLY public.estimates
+    ADD CONSTRAINT fk_estimates_run_id FOREIGN KEY (run_id) REFERENCES public.runs(id);
+ALTER TABLE ONLY public.notes
+    ADD CONSTRAINT fk_notes_run_id FOREIGN KEY (run_id) REFERENCES public.runs(id);
+ALTER TABLE ONLY public.parameter_summaries
+    ADD CONSTRAINT fk_parameter_summaries_run_id FOREIGN KEY (run_id) REFERENCES public.runs(id);
+ALTER TABLE ONLY public.runs
+    ADD CONSTRAINT fk_runs_configuration_id FOREIGN KEY (configuration_id) REFERENCES public.configurations(id);
+ALTER TABLE ONLY public.study_runs
+    ADD CONSTRAINT fk_study_runs_run_id FOREIGN KEY (run_id) REFERENCES public.runs(id);
+ALTER TABLE ONLY public.study_runs
+    ADD CONSTRAINT fk_study_runs_study_id FOREIGN KEY (study_id) REFERENCES public.studies(id);
+ALTER TABLE ONLY public.tags
+    ADD CONSTRAINT fk_tags_run_id FOREIGN KEY (run_id) REFERENCES public.runs(id);
