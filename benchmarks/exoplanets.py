@@ -2,11 +2,9 @@
 
 import argparse
 import math
-import os
 import sys
 from functools import partial
 from itertools import permutations
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +12,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from benchmarks.markdown import print_table
+from benchmarks.parts import data_path
 from benchmarks.trials import attempt
 from examples.exoplanets import challenge, models
 from runners import Model
@@ -41,7 +40,7 @@ def log_narrow_share(ranges: list[tuple[float, float]]) -> float:
 
 def teams(dataset: int, planets: int) -> str:
     """The median and 16–84% range of the ln Z submitted for the broad priors, if at hand."""
-    path = Path(os.environ.get("TRACKER_DATA_DIR", "")) / "eprv3" / "submitted_log10Z.csv"
+    path = data_path("eprv3/submitted_log10Z.csv")
     if not path.is_file():
         return ""
     cell = pd.read_csv(path).query(

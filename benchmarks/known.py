@@ -1,16 +1,14 @@
 """Problems whose evidence is known by other means."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from scipy import stats
 from scipy.integrate import quad
 
+from benchmarks.parts import log_normal, read_table
 from runners import Distribution, Model
 from runners.arrays import Array, Parameters, log_sum_exp
 from runners.problems import quasar as quasar_problem
@@ -50,14 +48,6 @@ def _alike(dimension: int, prior: Distribution) -> dict[str, Distribution]:
     return {f"x{index}": prior for index in range(dimension)}
 
 
-def _log_normal(x: Array, mean: Array | float, sd: Array | float) -> Array:
-    return -0.5 * ((x - mean) / sd) ** 2 - np.log(sd * np.sqrt(2 * np.pi))
-
-
-def _table(name: str) -> pd.DataFrame:
-    return pd.read_csv(Path(os.environ["TRACKER_DATA_DIR"]) / name)
-
-
 def eggbox() -> Model:
     priors = _alike(2, Distribution(stats.uniform, 0, 10 * np.pi))
     return Model(priors, lambda p: (2 + np.cos(p["x0"] / 2) * np.cos(p["x1"] / 2)) ** 5)
@@ -68,7 +58,7 @@ def shells(dimension: int) -> Model:
         x = _vector(p)
         across = (x[:, 1:] ** 2).sum(axis=1)
         left, right = (np.sqrt((x[:, 0] - centre) ** 2 + across) for centre in (-3.5, 3.5))
-        return np.logaddexp(_log_normal(left, 2, 0.1), _log_normal(right, 2, 0.1))
+        return np.logaddexp(log_normal(left, 2, 0.1), log_normal(right, 2, 0.1))
 
     return Model(_alike(dimension, Distribution(stats.uniform, -6, 12)), log_likelihood)
 
@@ -81,12 +71,12 @@ def banana() -> Model:
 
 
 def pine(column: str) -> Model:
-    table = _table("radiata_pine.csv")
+    table = read_table("radiata_pine.csv")
     y, x = table["strength"].to_numpy(), (table[column] - table[column].mean()).to_numpy()
 
     def log_likelihood(p: Parameters) -> Array:
         mean = p["alpha"][:, None] + p["beta"][:, None] * x
-        return _log_normal(y, mean, p["tau"][:, None] ** -0.5).sum(axis=1)
+        return log_normal(y, mean, p["tau"][:, None] ** -0.5).sum(axis=1)
 
     priors = {
         "tau": stats.gamma(3, scale=1 / 180_000),
@@ -97,12 +87,12 @@ def pine(column: str) -> Model:
 
 
 def galaxies() -> Model:
-    y = _table("galaxies.csv")["velocity_km_s"].to_numpy() / 1000
+    y = read_table("galaxies.csv")["velocity_km_s"].to_numpy() / 1000
 
     def log_likelihood(p: Parameters) -> Array:
         means = np.array([p["x0"], p["x1"], p["x2"]])
         weights = np.array([p["u"], (1 - p["u"]) * p["v"], (1 - p["u"]) * (1 - p["v"])])
-        terms = _log_normal(y, means[..., None], np.sqrt(p["variance"])[:, None])
+        terms = log_normal(y, means[..., None], np.sqrt(p["variance"])[:, None])
         return log_sum_exp(terms + np.log(weights)[..., None], axis=0).sum(axis=1)
 
     # Breaking a stick at u and v gives Dirichlet(1, 1, 1) weights.
@@ -111,7 +101,7 @@ def galaxies() -> Model:
 
 
 def pima(*extra: str) -> Model:
-    table = _table("pima.csv")
+    table = read_table("pima.csv")
     covariates = table[["npreg", "glu", "bmi", "ped", *extra]]
     standard = (covariates - covariates.mean()) / covariates.std()
     y = table["diabetes"].to_numpy()
@@ -143,9 +133,7 @@ def funnel(dimension: int) -> Known:
 
     def log_likelihood(p: Parameters) -> Array:
         x = _vector(p)
-        return _log_normal(x[:, 0], 0, 3) + _log_normal(x[:, 1:], 0, np.exp(x[:, :1] / 2)).sum(
-            axis=1
-        )
+        return log_normal(x[:, 0], 0, 3) + log_normal(x[:, 1:], 0, np.exp(x[:, :1] / 2)).sum(axis=1)
 
     def marginal(v: float) -> float:
         each = stats.norm.pdf(0, 0, np.sqrt(100 + np.exp(v)))
@@ -159,7 +147,7 @@ def two_peaks(dimension: int, *peaks: tuple[float, float, float]) -> Known:
     """A mixture of round normals, each (weight, centre, width), under N(0, 1) priors."""
 
     def log_mixture(x: Array, blur: float) -> Array:
-        terms = [np.log(w) + _log_normal(x, c, np.hypot(s, blur)).sum(axis=1) for w, c, s in peaks]
+        terms = [np.log(w) + log_normal(x, c, np.hypot(s, blur)).sum(axis=1) for w, c, s in peaks]
         return np.logaddexp(*terms)
 
     model = Model(_alike(dimension, Distribution(stats.norm)), lambda p: log_mixture(_vector(p), 0))
@@ -176,7 +164,7 @@ def hierarchy(groups: int, noise: float) -> Known:
 
     means = {f"x{i}": lambda p: Distribution(stats.norm, p["mu"], p["tau"]) for i in range(groups)}
     priors = {"mu": stats.norm(0, 5), "tau": stats.halfcauchy(0, 5), **means}
-    model = Model(priors, lambda p: _log_normal(y, _vector(p)[:, 2:], noise).sum(axis=1))
+    model = Model(priors, lambda p: log_normal(y, _vector(p)[:, 2:], noise).sum(axis=1))
     return Known(lambda: model, np.log(quad(marginal, 0, 100, epsabs=0, points=[1, 2, 4])[0]), 0)
 
 
