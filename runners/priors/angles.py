@@ -16,6 +16,9 @@ class Angular(Prior):
     leaves the prior as it is, so the sampler moves the cut away from the posterior.
     """
 
+    period: float
+    """Of the first parameter."""
+
     def transform(self, z: Array) -> Array:
         return self.from_chart(z, np.zeros(self.dimension))
 
@@ -62,6 +65,7 @@ class Direction(Angular):
     """
 
     dimension = 2
+    period = 360.0
 
     def __init__(self, axial: bool = False) -> None:
         self.axial = axial

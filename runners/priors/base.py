@@ -2,7 +2,14 @@
 
 from abc import ABC, abstractmethod
 
+import numpy as np
+
 from runners.arrays import Array
+from runners.priors.inversion import first_where, middle
+from runners.priors.limits import FAR, HUGE
+
+# Halvings that find, to a thousandth of z, where a transform stops giving numbers.
+_RETREATS = 13
 
 
 class Prior(ABC):
@@ -22,3 +29,69 @@ class Prior(ABC):
     @abstractmethod
     def log_density(self, values: Array) -> Array:
         """ln density, or ln probability, at values of shape (n, dimension); −inf outside."""
+
+    def inverse(self, values: Array) -> Array:
+        """The z, shape (n,), of n values of one parameter; NaN for one that is never taken.
+
+        A discrete value has the middle of its interval. The transform must be monotone.
+        """
+        curve = Curve(self, len(values))
+        possible = self.log_density(values[:, None].copy()) > -np.inf
+        if self.discrete:
+            z = middle(*curve.interval(values))
+            return np.where(possible & (curve(z) == values), z, np.nan)
+        # A value on a bound of the support has the z from which the transform is held there.
+        least, most = np.sort(curve.ends, axis=0)
+        nearest = values.clip(least, most)
+        slack = 1e-12 * np.maximum(np.abs(values), np.abs(curve(np.zeros(len(values)))))
+        z = curve.reaching(nearest, beyond=nearest == curve.ends[0])
+        return np.where(possible & (np.abs(nearest - values) <= slack), z, np.nan)
+
+
+class Curve:
+    """The transform of a prior of one parameter, as a function of z for each of `size` draws."""
+
+    def __init__(self, prior: Prior, size: int) -> None:
+        self._prior, self._size = prior, size
+        self.ends = self(np.full(size, -HUGE)), self(np.full(size, HUGE))
+        self.direction = np.where(self.ends[1] < self.ends[0], -1, 1)
+
+    def __call__(self, z: Array) -> Array:
+        return held_transform(self._prior, z[:, None])[:, 0]
+
+    def reaching(self, values: Array, beyond: Array | bool = False) -> Array:
+        """The least z at which the transform has reached the values, or gone `beyond` them."""
+
+        def holds(z: Array) -> Array:
+            lead = self.direction * (self(z) - values)
+            return np.where(beyond, lead > 0, lead >= 0)
+
+        return first_where(holds, self._size)
+
+    def interval(self, values: Array) -> tuple[Array, Array]:
+        """The range of z that gives each value."""
+        return self.reaching(values), self.reaching(values, beyond=True)
+
+
+def held_transform(prior: Prior, z: Array) -> Array:
+    """The prior's transform. Where it gives no number far out, it is held at its last one."""
+
+    def attempt(points: Array) -> Array:
+        # A user's prior may write to its argument, and reuse its result.
+        return np.array(prior.transform(points.copy()), dtype=float)
+
+    values = attempt(z)
+    if values.shape != z.shape or np.isfinite(values).all():
+        return values
+    lost = ~np.isfinite(values).all(axis=1, keepdims=True) & (np.abs(z) > FAR).any(axis=1)[:, None]
+    if not lost.any():
+        return values
+    good, bad = np.full(lost.shape, FAR), np.full(lost.shape, FAR**3)
+    reach = good
+    for _ in range(_RETREATS):
+        trial = attempt(np.where(lost, z.clip(-reach, reach), 0))
+        finite = np.isfinite(trial).all(axis=1, keepdims=True)
+        values = np.where(lost & finite, trial, values)
+        good, bad = np.where(finite, reach, good), np.where(finite, bad, reach)
+        reach = np.sqrt(good * bad)
+    return values

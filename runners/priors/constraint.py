@@ -7,6 +7,7 @@ import numpy as np
 
 from runners.arrays import Array, Parameters
 from runners.errors import ModelError
+from runners.priors.copies import Copies
 from runners.priors.joint import JointPrior, count_draws
 
 Constraint = Callable[[Parameters], Any] | None
@@ -22,7 +23,8 @@ def allowed(constraint: Constraint, parameters: Parameters) -> Array:
     if constraint is None:
         return np.ones(size, dtype=bool)
     try:
-        inside = np.asarray(constraint(parameters))
+        answer = constraint(Copies(parameters))
+        inside = np.array(answer)
     except Exception as error:
         raise ModelError(
             f"constraint raised {type(error).__name__}: {error}. It gets arrays of all the "
@@ -33,7 +35,7 @@ def allowed(constraint: Constraint, parameters: Parameters) -> Array:
             f"constraint returned {inside.dtype} of shape {inside.shape} for {size} draws; it "
             "must return True or False for each."
         )
-    return inside
+    return inside & ~np.ma.getmaskarray(answer) if np.ma.isMaskedArray(answer) else inside
 
 
 def log_mass(

@@ -1,17 +1,23 @@
 """The joint prior of a model's parameters."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 
-from runners.arrays import Array, Parameters
+from runners.arrays import Array, Parameters, select
 from runners.errors import ModelError, describe_draw
 from runners.priors.angles import Angular
-from runners.priors.base import Prior
-from runners.priors.univariate import Distribution, classic_interface
+from runners.priors.base import Prior, held_transform
+from runners.priors.copies import Copies
+from runners.priors.limits import FAR
+from runners.priors.univariate import Distribution
+from runners.priors.variables import as_classic
+
+# Floats count in ones up to here.
+_LARGEST_COUNT = 2.0**53
 
 
 @dataclass(frozen=True)
@@ -26,30 +32,63 @@ class Factor:
     def label(self) -> str:
         return ", ".join(self.names)
 
+    @cached_property
+    def conditional(self) -> bool:
+        return callable(self.given) and not hasattr(self.given, "ppf")
+
     def prior(self, earlier: Parameters) -> Prior:
         """The prior, given the parameters listed before it."""
-        if not callable(self.given) or hasattr(self.given, "ppf"):
+        if not self.conditional:
             return self._unconditional
+        # A scale of 0 or inf is a mistake, unless it comes of an under- or overflow.
+        overflows: list[str] = []
         try:
-            prior = self.given(earlier)
+            with np.errstate(
+                all="ignore", over="call", under="call", call=lambda kind, _: overflows.append(kind)
+            ):
+                prior = self.given(Copies(earlier))
         except Exception as error:
             raise ModelError(
                 f"The prior of {self.label} raised {type(error).__name__}: {error}. It gets "
                 f"arrays of the parameters listed before it: {', '.join(earlier) or 'none'}."
             ) from error
-        return self._adapted(prior)
+        prior = self._adapted(prior)
+        return prior.within_floats() if overflows and isinstance(prior, Distribution) else prior
+
+    def transform(self, z: Array, earlier: Parameters, centres: Array | None) -> Array:
+        """This factor's values, given all of z. They are integers if the prior is discrete."""
+        prior, own = self.prior(earlier), z[:, self.columns]
+        try:
+            if centres is not None and isinstance(self.given, Angular):
+                values = self.given.from_chart(own, centres[self.columns])
+            else:
+                values = held_transform(prior, own)
+        except Exception as error:
+            raise ModelError(
+                f"The prior of {self.label} cannot be sampled: {error}. Check its arguments, "
+                "and that its density integrates to 1."
+            ) from error
+        if values.shape != own.shape:
+            raise ModelError(
+                f"The prior of {self.label} has arguments of the wrong shape: each must be one "
+                "number or, in a conditional prior, one number for each draw."
+            )
+        if prior.discrete and np.isfinite(values).all() and (values == np.rint(values)).all():
+            return values.clip(-_LARGEST_COUNT, _LARGEST_COUNT).astype(np.int64)
+        return values
 
     @cached_property
     def _unconditional(self) -> Prior:
         return self._adapted(self.given)
 
     def _adapted(self, prior: Any) -> Prior:
-        if hasattr(prior, "dist"):
-            prior = Distribution(prior.dist, *prior.args, **prior.kwds)
-        elif hasattr(prior, "ppf"):
-            prior = Distribution(prior)
-        elif hasattr(prior, "icdf"):
-            prior = Distribution(classic_interface(prior))
+        try:
+            if hasattr(prior, "dist"):
+                prior = Distribution(prior.dist, *prior.args, **prior.kwds)
+            elif hasattr(prior, "ppf") or hasattr(prior, "icdf"):
+                prior = Distribution(*as_classic(prior))
+        except (AttributeError, TypeError, ValueError) as error:
+            raise ModelError(f"The prior of {self.label} cannot be used: {error}.") from error
         if not isinstance(prior, Prior):
             raise ModelError(
                 f"The prior of {self.label} is a {type(prior).__name__}, not a proper prior. Give "
@@ -83,28 +122,48 @@ class JointPrior:
     def transform(self, z: Array, centres: Array | None = None) -> dict[str, Array]:
         """Parameters at standard normal coordinates z, shape (n, dimension).
 
-        `centres`, shape (dimension,), places the charts of angular priors.
+        `centres`, shape (dimension,), places the charts of angular priors. The values are finite
+        however far out z is.
         """
         parameters: dict[str, Array] = {}
-        for factor in self.factors:
-            prior = factor.prior(parameters)
-            try:
-                with np.errstate(all="ignore"):
-                    if centres is not None and isinstance(factor.given, Angular):
-                        centre = centres[factor.columns]
-                        values = factor.given.from_chart(z[:, factor.columns], centre)
-                    else:
-                        values = prior.transform(z[:, factor.columns])
-            except Exception as error:
-                raise ModelError(
-                    f"The prior of {factor.label} cannot be sampled: {error}. Check its arguments, "
-                    "and that its density integrates to 1."
-                ) from error
-            _require_draws(factor, values, z, parameters)
-            if prior.discrete and (values == np.rint(values)).all():
-                values = values.astype(np.int64)
-            parameters.update(zip(factor.names, values.T, strict=True))
+        nearer = cache(lambda: self.transform(np.nan_to_num(z).clip(-FAR, FAR), centres))
+        with np.errstate(all="ignore"):
+            for factor in self.factors:
+                values = _values(factor, z, parameters, centres, nearer)
+                parameters.update(zip(factor.names, values.T, strict=True))
         return parameters
+
+    def locate(self, z: Array, values: Parameters, centres: Array) -> Array:
+        """A copy of z at which the named parameters take `values`, each of shape (n,).
+
+        The others keep their z, so those with conditional priors may move. A value outside the
+        support gives NaN in its column. The columns of a user's own prior of several parameters
+        stay as they are.
+        """
+        if unknown := [name for name in values if name not in self.names]:
+            raise ModelError(
+                f"There is no parameter {unknown[0]!r}; the model has {', '.join(self.names)}."
+            )
+        z = np.array(z, dtype=float)
+        located = z.copy()
+        parameters: dict[str, Array] = {}
+        named = [f for f in self.factors if not values.keys().isdisjoint(f.names)]
+        needed = max((f.columns.start for f in named if f.conditional), default=0)
+
+        def nearer() -> Parameters:
+            return self.transform(np.nan_to_num(z).clip(-FAR, FAR), centres)
+
+        with np.errstate(all="ignore"):
+            for factor in self.factors:
+                own = factor.columns
+                if not values.keys().isdisjoint(factor.names):
+                    prior = factor.prior(parameters)
+                    located[:, own] = _located(factor, prior, z[:, own], values, centres)
+                    z[:, own] = np.where(np.isnan(located[:, own]), z[:, own], located[:, own])
+                if own.start < needed:
+                    drawn = _values(factor, z, parameters, centres, nearer)
+                    parameters.update(zip(factor.names, drawn.T, strict=True))
+        return located
 
     def sample(self, size: int, rng: np.random.Generator) -> dict[str, Array]:
         return self.transform(rng.standard_normal((size, self.dimension)))
@@ -120,9 +179,10 @@ class JointPrior:
 
     def resolved(self, parameters: Parameters) -> Iterator[tuple[Factor, Prior]]:
         """Each factor with its prior at these draws."""
+        earlier: dict[str, Array] = {}
         for factor in self.factors:
-            earlier = self.names[: factor.columns.start]
-            yield factor, factor.prior({name: parameters[name] for name in earlier})
+            yield factor, factor.prior(earlier)
+            earlier.update((name, np.asarray(parameters[name])) for name in factor.names)
 
     def discrete_names(self) -> list[str]:
         resolved = self.resolved(self.transform(np.zeros((1, self.dimension))))
@@ -137,23 +197,60 @@ def count_draws(parameters: Parameters) -> int:
     return len(next(iter(parameters.values()))) if parameters else 1
 
 
-def _require_draws(factor: Factor, values: Array, z: Array, earlier: Parameters) -> None:
-    if values.shape != (len(z), len(factor.names)):
-        raise ModelError(
-            f"The prior of {factor.label} has arguments of the wrong shape: each must be one "
-            "number or, in a conditional prior, one number for each draw."
-        )
+def _values(
+    factor: Factor,
+    z: Array,
+    earlier: Parameters,
+    centres: Array | None,
+    nearer: Callable[[], Parameters],
+) -> Array:
+    """A factor's values. Where it fails only because z is far out, they come from `nearer` in."""
+
+    def far() -> Array:
+        return ~(np.abs(z[:, : factor.columns.stop]) <= FAR).all(axis=1)
+
+    def attempt(rows: Array) -> Array:
+        """Finds the draws that make the prior raise, by halving."""
+        try:
+            return factor.transform(z[rows], select(earlier, rows), centres)
+        except ModelError:
+            if not outlying[rows].any():
+                raise
+        if len(rows) == 1:
+            return np.full((1, len(factor.names)), np.nan)
+        return np.concatenate([attempt(half) for half in np.array_split(rows, 2)])
+
+    try:
+        values = factor.transform(z, earlier, centres)
+    except ModelError:
+        if not (outlying := far()).any():
+            raise
+        nearer()  # A fault that has nothing to do with distance is raised here.
+        values = attempt(np.arange(len(z)))
     if np.isfinite(values).all():
-        return
-    faulty = np.flatnonzero(~np.isfinite(values).all(axis=1))
-    if (depth := np.abs(z[faulty, factor.columns]).min()) > 7:
+        return values
+    lost = ~np.isfinite(values).all(axis=1)
+    if len(faulty := np.flatnonzero(lost & ~far())):
+        where = f" at {describe_draw(earlier, faulty[0])}" if earlier else ""
         raise ModelError(
-            f"The data push {factor.label} {depth:.0f} standard deviations into the tail of its "
-            "prior, further than SciPy can follow. Check the prior's scale and the data's unit."
+            f"The prior of {factor.label} is improper or has invalid arguments: it gave "
+            f"{values[faulty[0], 0]}{where}. An evidence needs a prior that integrates to 1: use "
+            "finite bounds and a positive, finite scale."
         )
-    where = f" at {describe_draw(earlier, faulty[0])}" if earlier else ""
-    raise ModelError(
-        f"The prior of {factor.label} is improper or has invalid arguments: it gave "
-        f"{values[faulty[0], 0]}{where}. An evidence needs a prior that integrates to 1: use "
-        "finite bounds and a positive, finite scale."
-    )
+    held = np.column_stack([nearer()[name] for name in factor.names])
+    return np.where(lost[:, None], held, values).astype(held.dtype)
+
+
+def _located(factor: Factor, prior: Prior, z: Array, values: Parameters, centres: Array) -> Array:
+    """The factor's columns of z, moved to where it gives the values that are named."""
+    if isinstance(prior, Angular):
+        # The sampler moves only the charts of unconditional priors.
+        centre = np.zeros(prior.dimension) if factor.conditional else centres[factor.columns]
+        points = prior.from_chart(z, centre)
+        for column, name in enumerate(factor.names):
+            points[:, column] = values.get(name, points[:, column])
+        inside = prior.log_density(points) > -np.inf
+        return np.where(inside[:, None], prior.to_chart(points, centre), np.nan)
+    if prior.dimension > 1:
+        return z
+    return prior.inverse(np.full(len(z), values[factor.names[0]], dtype=float))[:, None]

@@ -1,33 +1,21 @@
-"""Priors of one parameter."""
+"""A SciPy distribution as a prior."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
-from types import SimpleNamespace
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import log_ndtr, ndtr, ndtri_exp
+from scipy.special import erfinv, ndtri
 
 from runners.arrays import Array
+from runners.priors import closed_forms, discrete, solver
 from runners.priors.base import Prior
+from runners.priors.limits import HUGE, TINY
+from runners.priors.table_cache import table_of
+from runners.priors.variables import Classic, Opaque, Variable
 
-_LOG_ROOT_TWO_PI = 0.5 * np.log(2 * np.pi)
-_FAR_TAIL, _FAR_TERMS = 1e-12, 2000
-
-# Standardised quantile (of z) and ln density of the commonest families. They are exact in the
-# far tails, and skip SciPy's argument handling, which costs more than a cheap likelihood.
-_CLOSED_FORMS: dict[str, tuple[Callable[[Array], Array], Callable[[Array], Array]]] = {
-    "norm_gen": (lambda z: z, lambda x: -0.5 * x * x - _LOG_ROOT_TWO_PI),
-    "uniform_gen": (ndtr, lambda x: np.where((x >= 0) & (x <= 1 + 1e-12), 0.0, -np.inf)),
-    "expon_gen": (lambda z: -log_ndtr(-z), lambda x: np.where(x >= 0, -x, -np.inf)),
-    "halfnorm_gen": (
-        lambda z: np.where(
-            z < -5, ndtr(z) * np.sqrt(np.pi / 2), -ndtri_exp(log_ndtr(-z) - np.log(2))
-        ),
-        lambda x: np.where(x >= 0, np.log(2) - 0.5 * x * x - _LOG_ROOT_TWO_PI, -np.inf),
-    ),
-}
+_FLOATS = np.finfo(float)
 
 
 class Distribution(Prior):
@@ -35,95 +23,117 @@ class Distribution(Prior):
 
     It means the same as the frozen `stats.norm(loc, scale)`, and is far quicker to make, which
     matters in a conditional prior. Arguments may be arrays with one value for each draw.
+
+    Continuous values lie strictly inside the support. Those that a float cannot hold, as in a
+    vague Gamma(0.001, 0.001), are held at the last that it can.
     """
 
     def __init__(self, family: Any, *arguments: ArrayLike, **keywords: ArrayLike) -> None:
-        self.family, self.arguments, self.keywords = family, arguments, keywords
-        self.discrete = not hasattr(family, "pdf")
-        self._closed_form = _CLOSED_FORMS.get(type(family).__name__)
+        self.family = family
+        self.arguments = tuple(map(_own, arguments))
+        self.keywords = {key: _own(value) for key, value in keywords.items()}
+        self._classic = hasattr(family, "_parse_args")
+        self._name = type(family).__name__ if type(family).__module__.startswith("scipy.") else ""
+        self.discrete = not hasattr(family, "pdf") if self._classic else self.variable.discrete
 
     @cached_property
-    def _placement(self) -> tuple[Array, Array]:
-        return _location_and_scale(*self.arguments, **self.keywords)
+    def variable(self) -> Variable:
+        return Classic(self.family, self._parsed[0]) if self._classic else Opaque(self.family)
 
     def transform(self, z: Array) -> Array:
-        z = z[:, 0]
-        if self._closed_form:
-            loc, scale = self._placement
-            return (loc + scale * self._closed_form[0](z))[:, None]
-        # Each half goes through its own tail's function, which keeps its precision there.
-        tail, values = ndtr(-np.abs(z)), np.empty(len(z))
-        if self.discrete:  # At 0 a discrete quantile lies outside the support.
-            tail = np.maximum(tail, 1e-300)
-        for half, method in ((z < 0, "ppf"), (z >= 0, "isf")):
-            values[half] = self._call(method, tail[half], half)
-        if self.discrete and (far := (z > 0) & (tail < _FAR_TAIL)).any():
-            values[far] = self._far_quantile(tail[far], far, values[far])
-        elif (lost := np.isposinf(values)).any():
-            # A vague prior, such as InvGamma(0.001, 0.001), has mass beyond the largest float.
-            beyond = self._call("sf", np.full(lost.sum(), 1e300), lost) > tail[lost]
-            values[lost] = np.where(beyond, 1e300, np.inf)
-        return values[:, None]
-
-    def _call(self, method: str, x: Array, chosen: Array) -> Array:
-        """The family's method, with the arguments of the `chosen` draws."""
-        arguments = [_for_draws(value, chosen) for value in self.arguments]
-        keywords = {key: _for_draws(value, chosen) for key, value in self.keywords.items()}
-        return getattr(self.family, method)(x, *arguments, **keywords)
-
-    def _far_quantile(self, tail: Array, chosen: Array, rough: Array) -> Array:
-        """By summing the pmf, since SciPy's discrete isf(q) is mostly ppf(1 − q), which rounds."""
-        first = self._call("isf", np.array([_FAR_TAIL]), chosen) - 1
-        chances = np.exp(self._call("logpmf", first + np.arange(_FAR_TERMS)[:, None], chosen))
-        at_least = np.cumsum(chances[::-1], axis=0)[::-1]
-        summed = first + (at_least[1:] > tail).sum(axis=0)
-        # A tail too long to sum is good to about 8 standard deviations, and unknown beyond.
-        return np.where(chances[-1] < 1e-6 * tail, summed, np.where(tail > 5e-16, rough, np.nan))
+        _, loc, scale = self._parsed
+        if self._name == "uniform_gen":
+            values = closed_forms.uniform(z[:, 0], loc, scale)
+        else:
+            values = loc + scale * self.standard_quantile(z[:, 0])
+        if self.discrete:
+            return values[:, None]
+        least, most = self._bounds
+        return np.minimum(np.maximum(values, least), most)[:, None]
 
     def log_density(self, values: Array) -> Array:
-        if self._closed_form:
-            loc, scale = self._placement
-            return self._closed_form[1]((values[:, 0] - loc) / scale) - np.log(scale)
-        density = self.family.logpmf if self.discrete else self.family.logpdf
-        return density(values[:, 0], *self.arguments, **self.keywords)
+        _, loc, scale = self._parsed
+        if self.discrete:
+            return self.variable.call("logpmf", values[:, 0] - loc)
+        closed_form = closed_forms.LOG_DENSITIES.get(self._name)
+        standard = closed_form or partial(self.variable.call, "logpdf")
+        return standard((values[:, 0] - loc) / scale) - np.log(scale)
+
+    def inverse(self, values: Array) -> Array:
+        _, loc, scale = self._parsed
+        if self._name == "norm_gen":
+            return np.where(np.isfinite(values), (values - loc) / scale, np.nan)
+        if self._name == "uniform_gen":
+            central = np.sqrt(2) * erfinv((values - (loc + scale / 2)) / (scale / 2))
+            below, above = (values - loc) / scale, (loc + scale - values) / scale
+            outer = np.where(below < above, ndtri(below), -ndtri(above))
+            z = np.where(np.abs(central) < 1, central, outer)
+            if not np.isinf(z).any():
+                return z
+            return np.where(np.isinf(z), super().inverse(values), z)
+        return super().inverse(values)
+
+    def within_floats(self) -> "Distribution":
+        """The same, with any argument that has under- or overflowed held at the last float."""
+        if not self._classic:
+            return self
+        shapes, loc, scale = self.family._parse_args(*self.arguments, **self.keywords)
+
+        def held(value: Array) -> Array:
+            if not np.ndim(value):
+                return value
+            return np.where(value == 0, TINY, np.where(value == np.inf, HUGE, value))
+
+        placement = {"loc": np.clip(loc, -HUGE, HUGE) if np.ndim(loc) else loc}
+        if not self.discrete:
+            placement["scale"] = held(scale)
+        return Distribution(self.family, *map(held, shapes), **placement)
+
+    @cached_property
+    def _parsed(self) -> tuple[tuple[Array, ...], Array, Array]:
+        """Shapes, location and scale. As in SciPy, invalid ones lead to NaN."""
+        if not self._classic:
+            return (), np.array(0.0), np.array(1.0)
+        shapes, loc, scale = self.family._parse_args(*self.arguments, **self.keywords)
+        valid = (scale > 0) & np.isfinite(loc + scale)
+        return tuple(shapes), np.asarray(loc), np.where(valid, scale, np.nan)
+
+    @cached_property
+    def standard_quantile(self) -> Callable[[Array], Array]:
+        """From z to the value at loc 0 and scale 1."""
+        if closed_form := closed_forms.QUANTILES.get(self._name):
+            return partial(_with_shapes, closed_form, self._parsed[0])
+        if self.discrete:
+            return discrete.quantile_function(self.variable)
+        table = None if self.variable.varies else table_of(self.variable)
+        return table or partial(solver.quantile, self.variable)
+
+    @cached_property
+    def _bounds(self) -> tuple[Array | float, Array | float]:
+        """The least and the greatest value; NaN for invalid shapes."""
+        if self._name == "norm_gen":
+            return -HUGE, HUGE
+        _, loc, scale = self._parsed
+        ends = []
+        for bound, inwards in zip(self.variable.support, (1, -1), strict=True):
+            # The density is computed from (value − loc) / scale, which must be inside too.
+            end = loc + scale * bound
+            margin = np.maximum(np.spacing(np.abs(end)), TINY)
+            if self._name != "uniform_gen":
+                margin = np.maximum(margin, scale * (_FLOATS.eps * np.abs(bound) + _FLOATS.tiny))
+            endless = loc - inwards * np.minimum(HUGE, scale * (_FLOATS.max / 2))
+            ends.append((np.where(np.isinf(end), endless, end + inwards * margin), end))
+        (least, low), (most, high) = ends
+        # A support too narrow to have an inside keeps its bounds.
+        return np.where(least > most, low, least), np.where(least > most, high, most)
 
 
-class Categorical(Prior):
-    """One of the numbers `values`, equally likely or in proportion to `weights`.
-
-    In a conditional prior `weights` may have shape (n, len(values)).
-    """
-
-    discrete = True
-
-    def __init__(self, values: Sequence[float], weights: ArrayLike | None = None) -> None:
-        self.values = np.asarray(values, dtype=float)
-        weights = np.ones(len(self.values)) if weights is None else np.asarray(weights, float)
-        if not len(self.values) or weights.shape[-1] != len(self.values) or (weights < 0).any():
-            raise ValueError("Categorical needs values, and one weight ≥ 0 for each")
-        self.probabilities = weights / weights.sum(axis=-1, keepdims=True)
-
-    def transform(self, z: Array) -> Array:
-        edges = np.cumsum(self.probabilities, axis=-1)[..., :-1]
-        return self.values[(ndtr(z).clip(1e-15, 1 - 1e-15) > edges).sum(axis=1)][:, None]
-
-    def log_density(self, values: Array) -> Array:
-        with np.errstate(divide="ignore"):
-            return np.log(((values == self.values) * self.probabilities).sum(axis=1))
+def _with_shapes(closed_form: Callable[..., Array], shapes: tuple[Array, ...], z: Array) -> Array:
+    return closed_form(z, *shapes)
 
 
-def classic_interface(variable: Any) -> SimpleNamespace:
-    """One of SciPy's newer random variables, such as `stats.Normal`, under the older names."""
-    continuous = not any("Discrete" in base.__name__ for base in type(variable).__mro__)
-    names = ("pdf", "logpdf") if continuous else ("logpmf",)
-    methods = {name: getattr(variable, name) for name in (*names, "support")}
-    return SimpleNamespace(ppf=variable.icdf, isf=variable.iccdf, sf=variable.ccdf, **methods)
-
-
-def _location_and_scale(loc: Any = 0.0, scale: Any = 1.0) -> tuple[Array, Array]:
-    # As in SciPy, a scale that is not positive gives NaN.
-    return np.asarray(loc), np.where(np.asarray(scale) > 0, scale, np.nan)
-
-
-def _for_draws(argument: Any, chosen: Array) -> Any:
-    return np.broadcast_to(argument, chosen.shape)[chosen] if np.ndim(argument) else argument
+def _own(argument: ArrayLike) -> Array:
+    """A copy, since the caller may reuse its array. A masked value is not a number."""
+    if isinstance(argument, np.ma.MaskedArray):
+        return argument.astype(float).filled(np.nan)
+    return np.array(argument, dtype=float)
