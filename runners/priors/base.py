@@ -1,6 +1,7 @@
 """What the sampler asks of a prior."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 
 import numpy as np
 
@@ -53,8 +54,14 @@ class Curve:
 
     def __init__(self, prior: Prior, size: int) -> None:
         self._prior, self._size = prior, size
-        self.ends = self(np.full(size, -HUGE)), self(np.full(size, HUGE))
-        self.direction = np.where(self.ends[1] < self.ends[0], -1, 1)
+
+    @cached_property
+    def ends(self) -> tuple[Array, Array]:
+        return self(np.full(self._size, -HUGE)), self(np.full(self._size, HUGE))
+
+    @cached_property
+    def direction(self) -> Array:
+        return np.where(self.ends[1] < self.ends[0], -1, 1)
 
     def __call__(self, z: Array) -> Array:
         return held_transform(self._prior, z[:, None])[:, 0]
@@ -83,7 +90,9 @@ def held_transform(prior: Prior, z: Array) -> Array:
     values = attempt(z)
     if values.shape != z.shape or np.isfinite(values).all():
         return values
-    lost = ~np.isfinite(values).all(axis=1, keepdims=True) & (np.abs(z) > FAR).any(axis=1)[:, None]
+    lost = ~np.isfinite(values).all(axis=1, keepdims=True) & (np.abs(z) > FAR).any(
+        axis=1, keepdims=True
+    )
     if not lost.any():
         return values
     good, bad = np.full(lost.shape, FAR), np.full(lost.shape, FAR**3)

@@ -91,9 +91,12 @@ class _Column:
         self._curve = Curve(prior, len(z))
         self._x = self._curve(z)
         self._density = self._log_density(self._x)
-        self._first, self._last = (self._x == end for end in self._curve.ends)
-        self._held = self._first | self._last
         self._step = np.maximum(_FINE * _local_width(z), np.spacing(np.abs(z)))
+        self._still = self._curve(z + self._step) == self._x
+        # Which draws are held at either end. Some priors are slow to say where their ends are.
+        ends = self._curve.ends if self._still.any() else (np.nan, np.nan)
+        self._first, self._last = (self._x == end for end in ends)
+        self._held = self._first | self._last
 
     def monotone(self) -> bool:
         """A user's transform may fold, as |z| does. Its slope then says nothing of its density."""
@@ -108,7 +111,7 @@ class _Column:
         # Errors that average out, as those of an interpolated transform do, leave ln Z alone.
         if abs(errors.mean()) < max(_TOLERANCE, 4 * errors.std() / np.sqrt(len(errors))):
             return
-        worst = np.abs(errors) >= np.abs(errors).mean()
+        worst = np.abs(errors) >= np.abs(errors).max() / 2
         if isinstance(self._prior, Distribution) and np.median(np.abs(self._z[worst])) > FAR:
             raise self._too_deep(worst)
         raise ModelError(
@@ -121,9 +124,8 @@ class _Column:
         """The draws at which the transform stands still, or z itself is short of digits."""
         if self._prior.discrete:
             return np.empty(0, int)
-        still = self._curve(self._z + self._step) == self._x
         coarse = self._step <= np.spacing(np.abs(self._z))
-        return np.flatnonzero((still | coarse) & ~(self._first & self._last))
+        return np.flatnonzero((self._still | coarse) & ~(self._first & self._last))
 
     def require_flat(
         self, rows: Array, size: int, z: Array, log_likelihood: Callable[[Array], Array]
@@ -152,7 +154,7 @@ class _Column:
             return
         worst = chosen[errors.argmax()]
         gap = abs(curve(moved)[worst] - x[worst])
-        outside = x + np.where(held, -inwards * 4 * np.spacing(np.abs(x)), 0)
+        outside = x - inwards * _FINE * np.abs(x)  # Does the support go on beyond a held value?
         if (
             held[worst]
             and abs(self._z[worst]) > FAR
@@ -171,7 +173,7 @@ class _Column:
         z, errors = self._z, np.full(len(self._z), np.inf)
         informed = np.zeros(len(z), bool)
         # Short steps suffer from rounding, and long ones from curvature and gaps.
-        for step in np.geomspace(self._step, 0.1, 8):
+        for step in np.geomspace(self._step, 0.1, 16):
             low, high = z - step, z + step
             rise = np.abs(self._curve(high) - self._curve(low))
             error = self._density + np.log(rise / (high - low)) + z * z / 2 + LOG_ROOT_TWO_PI

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy.special import erf, erfinv, gammainccinv, gammaincinv, log_ndtr, ndtr, ndtri_exp
+from scipy.special import erf, erfinv, gammainccinv, gammaincinv, log_ndtr, ndtr, ndtri, ndtri_exp
 
 from runners.arrays import Array
 from runners.priors.limits import LOG_ROOT_TWO_PI, REACH
@@ -27,6 +27,13 @@ def uniform(z: Array, loc: Array, scale: Array) -> Array:
         return values
     half = scale / 2
     return np.where(signed & (size < 1), (loc + half) + half * _central(z), values)
+
+
+def uniform_inverse(values: Array, loc: Array, scale: Array) -> Array:
+    central = _ROOT_TWO * erfinv((values - (loc + scale / 2)) / (scale / 2))
+    below, above = (values - loc) / scale, (loc + scale - values) / scale
+    outer = np.where(below < above, ndtri(below), -ndtri(above))
+    return np.where(np.abs(central) < 1, central, outer)
 
 
 def _central(z: Array) -> Array:

@@ -18,7 +18,7 @@ class Copies(dict[str, Any]):
 
     def __getitem__(self, name: str) -> Any:
         value = super().__getitem__(name)
-        if value is not None and value is self._shared.get(name):
+        if name in self._shared and value is self._shared[name]:
             value = self[name] = value.copy()
         return value
 

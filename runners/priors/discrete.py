@@ -65,7 +65,8 @@ def quantile_function(variable: Variable) -> Callable[[Array], Array]:
         # Without a formula SciPy sums the pmf, which in a long tail would exhaust the memory.
         summed = not any(map(variable.has_formula, ("cdf", "sf", "ppf")))
         for reach in _REACHES:
-            values = np.arange(max(low, median - reach), min(high, median + reach) + 1)
+            values = median + np.arange(-reach, reach + 1)
+            values = values[(values >= low) & (values <= high)]
             chances = np.exp(variable.call("logpmf", values))
             ended = (values[[0, -1]] == [low, high]) | (chances[[0, -1]] == 0)
             if ended.all() and abs(chances.sum() - 1) < 1e-9:

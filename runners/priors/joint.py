@@ -207,7 +207,7 @@ def _values(
     """A factor's values. Where it fails only because z is far out, they come from `nearer` in."""
 
     def far() -> Array:
-        return ~(np.abs(z[:, : factor.columns.stop]) <= FAR).all(axis=1)
+        return ~(np.abs(z[:, : factor.columns.stop]).max(axis=1) <= FAR)
 
     def attempt(rows: Array) -> Array:
         """Finds the draws that make the prior raise, by halving."""
@@ -229,7 +229,7 @@ def _values(
         values = attempt(np.arange(len(z)))
     if np.isfinite(values).all():
         return values
-    lost = ~np.isfinite(values).all(axis=1)
+    lost = ~np.isfinite(np.abs(values).max(axis=1))
     if len(faulty := np.flatnonzero(lost & ~far())):
         where = f" at {describe_draw(earlier, faulty[0])}" if earlier else ""
         raise ModelError(

@@ -1,5 +1,8 @@
 """Quantiles of a continuous variable that has no table, as when its shape differs by draw."""
 
+import warnings
+from contextlib import suppress
+
 import numpy as np
 from scipy.special import expit, log_ndtr, ndtr, ndtri_exp
 
@@ -27,27 +30,30 @@ def quantile(variable: Variable, z: Array) -> Array:
     rows, far = np.flatnonzero(low < high), np.abs(z) > _BULK
     values = np.full(len(z), np.nan)
 
-    def solve(rows: Array, start: Array | None, by_formula: bool) -> None:
+    def solve(z: Array, rows: Array, start: Array | None, by_formula: bool) -> None:
         size = BLOCK // len(_NODES)
         for part in (slice(i, i + size) for i in range(0, len(rows), size)):
             chosen, begin = rows[part], None if start is None else start[part]
             problem = _Problem(variable, chosen, low[chosen], high[chosen], by_formula)
             values[chosen] = problem.solve(z[chosen], begin)
 
-    inner = z.clip(-_BULK, _BULK)
-    if variable.has_formula("ppf"):
-        values[rows] = _by_side(variable, ("ppf", "isf"), ndtr(-np.abs(z[rows])), z, rows)
-        rows = rows[far[rows]]
-        if len(rows) and variable.has_formula("cdf"):
-            tail = _by_side(variable, ("cdf", "sf"), values[rows], z, rows)
-            rows = rows[~(np.abs(np.log(tail) - log_ndtr(-np.abs(z[rows]))) < _TOLERANCE)]
-        start = _by_side(variable, ("ppf", "isf"), ndtr(-np.abs(inner[rows])), z, rows)
+    def own_quantiles(z: Array, rows: Array) -> Array:
+        return _by_side(variable, ("ppf", "isf"), ndtr(-np.abs(z[rows])), z, rows)
+
+    inner, quick = z.clip(-_BULK, _BULK), variable.has_formula("ppf")
+    if quick:
+        values[rows] = own_quantiles(inner, rows)
     else:
-        z, whole = inner, z
-        solve(rows, None, variable.has_formula("cdf"))
-        z, rows = whole, rows[far[rows]]
-        start = values[rows]
-    solve(rows, start, by_formula=False)
+        solve(inner, rows, None, variable.has_formula("cdf"))
+    rows = rows[far[rows]]
+    if len(rows) and quick and variable.has_formula("cdf"):
+        # Far out, some of SciPy's quantile functions raise or warn. They are checked anyway.
+        with suppress(OverflowError), warnings.catch_warnings(action="ignore"):
+            proposed = own_quantiles(z, rows)
+            tail = _by_side(variable, ("cdf", "sf"), proposed, z, rows)
+            right = np.abs(np.log(tail) - log_ndtr(-np.abs(z[rows]))) < _TOLERANCE
+            values[rows[right]], rows = proposed[right], rows[~right]
+    solve(z, rows, values[rows], by_formula=False)
     return values
 
 
@@ -100,7 +106,8 @@ class _Problem:
             inside = (newton > below) & (newton < above)
             u[active] = np.where(inside, newton, np.where(done, here, halfway))
             active = active[~done & (self._value(u[active], active)[0] != y)]
-        return self._value(u, np.arange(len(z)))[0]
+        values = self._value(u, np.arange(len(z)))[0]
+        return values if start is None else np.where((values < start) == (z < 0), values, start)
 
     def _value(self, u: Array, chosen: Array) -> tuple[Array, Array]:
         """The value at u, and its derivative."""

@@ -26,8 +26,8 @@ def table_of(variable: Variable) -> Table | None:
     low, high = map(float, variable.support)
     if not low < high:
         return None
-    key = (variable.key, low, high)
-    if not variable.stateless:
+    key: tuple[Hashable, ...] = (variable.key, low, high)
+    if not variable.stateless:  # Two values keep most variables of one class apart.
         key += (
             _log_density(variable, np.array([0.3, 0.7]) + np.nan_to_num(low, neginf=0)).tobytes(),
         )

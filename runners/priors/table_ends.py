@@ -23,6 +23,8 @@ _LOG_NEGLIGIBLE, _LOG_EXTREME = np.log(1e-100), np.log(1e30)
 _SAME_SLOPE = 1e-11
 # Grid points of a power law that stay in the table, in case a feature lies between them.
 _OVERLAP = 10
+# Zooming in this often, on this many points, comes close to the spacing of floats.
+_ZOOMS, _ZOOM_POINTS = 10, 33
 
 
 @dataclass(frozen=True)
@@ -55,13 +57,29 @@ def outline(
     densities = log_density(grid)
     core = np.flatnonzero(np.isin(grid, landmarks) & np.isfinite(densities))
     if not len(core):
-        core = np.array([np.argmax(densities + np.log(np.gradient(grid)))])
+        masses = densities + np.log(np.gradient(grid))
+        # A mass far above 1 comes of an overflow inside the density.
+        best = np.argmax(np.where(masses < _LOG_EXTREME, masses, -np.inf))
+        if -np.inf < masses[best] < _LOG_NEGLIGIBLE and 0 < best < len(grid) - 1:
+            return outline(
+                log_density, low, high, _summit(log_density, *grid[best - 1 : best + 2 : 2])
+            )
+        core = np.array([best])
     left, right = slice(core[0], None, -1), slice(core[-1], None)
     centre = grid[core[len(core) // 2]]
     lower = _tail(log_density, grid[left], densities[left], low, centre)
     upper = _tail(log_density, grid[right], densities[right], high, centre)
     inner = grid[(grid > lower.start) & (grid < upper.start)]
     return np.concatenate([[lower.start], inner, [upper.start]]), lower, upper
+
+
+def _summit(log_density: LogDensity, low: float, high: float) -> Array:
+    """The place of a peak that is too narrow for the grid."""
+    for _ in range(_ZOOMS):
+        trial = np.linspace(low, high, _ZOOM_POINTS)
+        best = 1 + np.argmax(log_density(trial[1:-1]))
+        low, high = trial[best - 1], trial[best + 1]
+    return trial[[best]]
 
 
 def _tail(
@@ -100,8 +118,8 @@ def _tail(
     end, density = points[count - 1], densities[count - 1]
     if count < len(points):
         outside = points[count]
-        for _ in range(10):  # 32¹⁰ parts come close to the spacing of floats.
-            trial = np.linspace(end, outside, 33)
+        for _ in range(_ZOOMS):
+            trial = np.linspace(end, outside, _ZOOM_POINTS)
             found = log_density(trial)
             count = min(count_usable(trial, found), len(trial) - 1)
             end, outside, density = trial[count - 1], trial[count], found[count - 1]
@@ -111,4 +129,7 @@ def _tail(
     inwards = centre - end
     step = np.copysign(min(abs(end - origin), abs(inwards) or np.inf), inwards or end - origin)
     pair_of_points = np.array([end, end + step / 64])
-    return power_law(pair_of_points, log_density(pair_of_points))
+    tail = power_law(pair_of_points, log_density(pair_of_points))
+    # A density that has lost its digits can seem to stop falling.
+    lost = tail.log_mass == np.inf and density + log_distance(end) < _LOG_NEGLIGIBLE
+    return Tail(end) if lost else tail

@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import erfinv, ndtri
 
 from runners.arrays import Array
 from runners.priors import closed_forms, discrete, solver
 from runners.priors.base import Prior
+from runners.priors.inversion import from_log_tails
 from runners.priors.limits import HUGE, TINY
 from runners.priors.table_cache import table_of
 from runners.priors.variables import Classic, Opaque, Variable
 
 _FLOATS = np.finfo(float)
+# A cdf whose z leads back this close to the value spares a search.
+_SAME_VALUE = 1e-8
 
 
 class Distribution(Prior):
@@ -61,17 +63,20 @@ class Distribution(Prior):
 
     def inverse(self, values: Array) -> Array:
         _, loc, scale = self._parsed
+        standard = (values - loc) / scale
         if self._name == "norm_gen":
-            return np.where(np.isfinite(values), (values - loc) / scale, np.nan)
+            return np.where(np.isfinite(values), standard, np.nan)
         if self._name == "uniform_gen":
-            central = np.sqrt(2) * erfinv((values - (loc + scale / 2)) / (scale / 2))
-            below, above = (values - loc) / scale, (loc + scale - values) / scale
-            outer = np.where(below < above, ndtri(below), -ndtri(above))
-            z = np.where(np.abs(central) < 1, central, outer)
-            if not np.isinf(z).any():
-                return z
-            return np.where(np.isinf(z), super().inverse(values), z)
-        return super().inverse(values)
+            z = closed_forms.uniform_inverse(values, loc, scale)
+            unsure = np.isinf(z)
+        elif self.variable.varies and not self.discrete and self.variable.has_formula("cdf"):
+            z = from_log_tails(*(np.log(self.variable.call(m, standard)) for m in ("cdf", "sf")))
+            z = np.where(self.log_density(values[:, None]) > -np.inf, z, np.nan)
+            again = self.transform(np.nan_to_num(z)[:, None])[:, 0]
+            unsure = np.isinf(z) | (~np.isnan(z) & (np.abs(again / values - 1) > _SAME_VALUE))
+        else:
+            return super().inverse(values)
+        return np.where(unsure, super().inverse(values), z) if unsure.any() else z
 
     def within_floats(self) -> "Distribution":
         """The same, with any argument that has under- or overflowed held at the last float."""
@@ -82,7 +87,8 @@ class Distribution(Prior):
         def held(value: Array) -> Array:
             if not np.ndim(value):
                 return value
-            return np.where(value == 0, TINY, np.where(value == np.inf, HUGE, value))
+            least = 0 if self.discrete else TINY  # A count of zero is meant.
+            return np.where(value == 0, least, np.where(value == np.inf, HUGE, value))
 
         placement = {"loc": np.clip(loc, -HUGE, HUGE) if np.ndim(loc) else loc}
         if not self.discrete:
@@ -96,6 +102,8 @@ class Distribution(Prior):
             return (), np.array(0.0), np.array(1.0)
         shapes, loc, scale = self.family._parse_args(*self.arguments, **self.keywords)
         valid = (scale > 0) & np.isfinite(loc + scale)
+        if self._name in closed_forms.QUANTILES and self._name != "truncnorm_gen":
+            valid = valid & np.isfinite(sum(shapes))  # SciPy lets loguniform(1, inf) pass.
         return tuple(shapes), np.asarray(loc), np.where(valid, scale, np.nan)
 
     @cached_property
@@ -135,5 +143,5 @@ def _with_shapes(closed_form: Callable[..., Array], shapes: tuple[Array, ...], z
 def _own(argument: ArrayLike) -> Array:
     """A copy, since the caller may reuse its array. A masked value is not a number."""
     if isinstance(argument, np.ma.MaskedArray):
-        return argument.astype(float).filled(np.nan)
+        return np.ma.filled(argument.astype(float), np.nan)
     return np.array(argument, dtype=float)

@@ -1,7 +1,6 @@
 """One interface to SciPy's two kinds of random variable, and to objects that imitate them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
 from functools import cached_property
 from typing import Any
 
@@ -21,7 +20,7 @@ class Variable(ABC):
     discrete: bool
     varies: bool
     # Variables with one key may share a table: on trust if `stateless`, or else after a check.
-    key: Hashable
+    key: Any
     stateless = False
 
     @abstractmethod
@@ -94,6 +93,8 @@ class Opaque(Variable):
         self.varies = bool(self._shape)
 
     def call(self, method: str, x: Array, rows: Array | None = None) -> Array:
+        if method == "isf" and self.discrete:  # SciPy's own fails on array arguments, far out.
+            method, x = "ppf", 1 - x
         function = getattr(self.given, self._names.get(method, method))
         if rows is None or self._shape in ((), (1,)):
             return np.asarray(function(x))
