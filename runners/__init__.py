@@ -1,12 +1,12 @@
 """The numerical core: a model in, its evidence out."""
 
+from runners.checkpoint import Checkpoint
 from runners.errors import ModelError, UntrustedError
 from runners.model import Fit, Model
 from runners.priors import Categorical, Direction, Distribution, Periodic, Prior
 from runners.result import Result
 from runners.sampler import advance, estimate_evidence
 from runners.settings import Settings
-from runners.tempering.checkpoint import Checkpoint
 
 __all__ = [
     "Categorical",

@@ -39,3 +39,14 @@ def resample(weights: Array, size: int, rng: np.random.Generator) -> Array:
 def select(parameters: Parameters, index: Any) -> dict[str, Array]:
     """The draws at `index`."""
     return {name: values[index] for name, values in parameters.items()}
+
+
+def log_standard_normal(z: Array) -> Array:
+    """The prior's ln density at latent coordinates of shape (..., dimension)."""
+    return -0.5 * (np.einsum("...i,...i->...", z, z) + z.shape[-1] * np.log(2 * np.pi))
+
+
+def log_power(beta: Array | float, log_likelihood: Array) -> Array:
+    """ln L^β, where 0⁰ = 1: the prior includes the places of zero likelihood."""
+    with np.errstate(invalid="ignore"):
+        return np.where(np.asarray(beta) > 0, beta * log_likelihood, 0.0)

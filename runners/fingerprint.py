@@ -10,10 +10,10 @@ import numpy as np
 
 from runners.arrays import Array
 from runners.errors import ModelError
+from runners.evaluator import Evaluator
+from runners.evaluator.validation import validate
 from runners.model import Model
 from runners.priors.constraint import allowed
-from runners.target import Target
-from runners.validation import validate
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Probe:
     @classmethod
     def of(cls, model: Model) -> "Probe":
         """Raises `ModelError` if the model is unusable."""
-        points, log_likelihood = validate(Target.of(model))
+        points, log_likelihood = validate(Evaluator.of(model))
         listed = {name: values.tolist() for name, values in points.items()}
         return cls(listed, _listed(_log_prior(model, points)), _listed(log_likelihood))
 
@@ -43,7 +43,7 @@ class Probe:
         # A narrower prior may allow none of them; the likelihood may still be defined there.
         inside = inside if inside.any() else ~inside
         try:
-            values = Target.of(model).log_likelihood_of(self._points, inside)
+            values = Evaluator.of(model).log_likelihood_of(self._points, inside)
         except ModelError:
             return False
         return _close(values[inside], [self.log_likelihood[i] for i in np.flatnonzero(inside)])

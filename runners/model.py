@@ -43,6 +43,8 @@ class Model:
         labels: a name for each observation.
         groups: the group that each observation belongs to.
         units: parameter name → its unit, for tables and figures.
+        hints: places for the search for modes to look, each name → number for some of the
+            parameters. They can reveal a mode, and never change the exact answer.
     """
 
     priors: Mapping[Any, Any]
@@ -60,6 +62,7 @@ class Model:
     labels: Sequence[str] | Array | None = None
     groups: Sequence[str] | Array | None = None
     units: Mapping[str, str] = field(default_factory=dict)
+    hints: Sequence[Mapping[str, float]] = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.priors, Mapping):

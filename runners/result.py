@@ -1,8 +1,8 @@
 """What a run finds."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from runners.chain import Chain
+from runners.samples import Chain
 
 
 @dataclass(frozen=True)
@@ -102,8 +102,8 @@ class Result:
     criteria: dict[str, float]
     summaries: list[ParameterSummary]
     chain: Chain
-    modes: list[Mode] = field(default_factory=list)
-    search: SearchDepth | None = None
+    modes: list[Mode]
+    search: SearchDepth | None
 
     @property
     def trusted(self) -> bool:

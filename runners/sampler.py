@@ -1,34 +1,26 @@
-"""The sampler's main loop."""
+"""Running a method on a model, to its end or to a checkpoint."""
 
 import time
-from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from runners.conclusion import conclude, conclude_exactly
+from runners.checkpoint import Checkpoint
 from runners.errors import UntrustedError
+from runners.evaluator import Evaluator
+from runners.evaluator.journal import Journal
+from runners.evaluator.validation import validate
+from runners.methods import paper, tempering
+from runners.methods.exact import exact
 from runners.model import Model
 from runners.priors.constraint import log_mass
 from runners.result import Result
+from runners.run import Run
 from runners.settings import Settings
-from runners.target import Target
-from runners.tempering import paper
-from runners.tempering.annealing import anneal, begin
-from runners.tempering.checkpoint import Checkpoint
-from runners.tempering.judging import Verdict, judge
-from runners.tempering.reference import refine, survey
-from runners.tempering.run import Run
-from runners.tempering.sampling import sample, settle
-from runners.validation import validate
 
-# Each stage does a bounded piece of work, and names the next:
-# anneal… → survey → refine… → settle → sample… → judge, which may go back to survey or sample.
-_STAGES: dict[str, Callable[[Run], str | Verdict]] = {
-    stage.__name__: stage
-    for stage in (anneal, survey, refine, settle, sample, judge, paper.burn_in, paper.walk)
-}
+_METHODS: dict[str, ModuleType] = {"default": tempering, "paper": paper}
 
 
 def estimate_evidence(
@@ -60,21 +52,24 @@ def advance(
     # The matrices are small, and the order of a threaded sum would depend on the machine.
     with threadpool_limits(1):
         if not model.prior.dimension:
-            return conclude_exactly(model)
-        run = checkpoint.resume(model, settings) if checkpoint else _start(model, settings, seed)
-        while isinstance(outcome := _STAGES[run.state.stage](run), str):
-            run.state.stage = outcome
-            if time.monotonic() >= deadline:
-                return Checkpoint.of(run)
-        return conclude(run, outcome)
+            return exact(model)
+        method = _METHODS[settings.preset]
+        if checkpoint:
+            run, state = checkpoint.resume(model, settings)
+        else:
+            state = method.begin(run := _start(model, settings, seed))
+        steps = method.steps(run, state)
+        try:
+            while next(steps) or time.monotonic() < deadline:
+                pass
+        except StopIteration as finished:
+            return finished.value
+        return Checkpoint.of(run, state)
 
 
 def _start(model: Model, settings: Settings, seed: int) -> Run:
-    rng, target = np.random.default_rng(seed), Target.of(model)
-    validate(target)
+    rng, evaluator = np.random.default_rng(seed), Evaluator.of(model, Journal())
+    points, log_likelihood = validate(evaluator)
+    evaluator.record(points, log_likelihood)
     mass = log_mass(model.prior, model.constraint, settings.precision / 4, rng)
-    state = begin(target, settings, rng)
-    state.log_prior_mass = list(mass)
-    if settings.preset == "paper":
-        state.stage = "burn_in"
-    return Run(target, settings, rng, state)
+    return Run(evaluator, settings, rng, list(mass))

@@ -8,7 +8,8 @@ from runners.evidence.estimators import Replicated
 from runners.result import Diagnostic
 
 MORE = "Raise max_calls under [sampler], so that the run can adapt and sample for longer."
-_MOST_SIGMAS = 4.0
+MOST_ERRORS = 4.0
+OF_THE_LADDER = ("stepping_stone_agreement", "importance_agreement", "overlap", "swap_rate")
 
 
 def at_most(name: str, value: float, limit: float, explanation: str) -> Diagnostic:
@@ -21,22 +22,53 @@ def at_least(name: str, value: float, limit: float, explanation: str) -> Diagnos
     return Diagnostic(name, float(value), limit, passed, "" if passed else explanation)
 
 
-def cross_checks(log_z: Replicated, estimates: dict[str, Replicated]) -> list[Diagnostic]:
-    """How many errors of their difference lie between RLR and each unbiased cross-check."""
+def precision(error: float, goal: float) -> Diagnostic:
+    words = (
+        f"The run ended with an error of {error:.3g}, above the precision asked for. "
+        "Raise max_calls or precision under [sampler]."
+    )
+    return at_most("precision", error, goal, words)
+
+
+def missed_peak(added: float, error: float) -> Diagnostic:
+    """`added` is the share of Z that the last two rounds of the search for modes added."""
+    words = (
+        f"The last searches for modes were still finding new ones, with {added:.2g} of the "
+        f"evidence, so there may be more. {MORE}"
+    )
+    return at_most("missed_peak", added, error, words)
+
+
+def warm_up(rushed: bool) -> Diagnostic:
+    words = f"The budget cut the warm-up or a search short, so modes may be missing. {MORE}"
+    return at_most("warm_up_cut_short", rushed, 0, words)
+
+
+def errors_above(log_z: Replicated, other: Replicated) -> float:
+    """How many errors of their difference `other` lies above RLR's `log_z`."""
+    gap = other - log_z
+    # A gap well inside the stated error does no harm, however sure it is.
+    return float(gap.value) / max(gap.error, log_z.error / MOST_ERRORS, 1e-9)
+
+
+def cross_checks(
+    log_z: Replicated, estimates: dict[str, Replicated], ladder_lags: bool
+) -> list[Diagnostic]:
+    """Against each unbiased estimate. That of a ladder known to lag only informs."""
     causes = {
-        "stepping_stone": "The tempered rungs alone give another ln Z, so they are not in "
-        "equilibrium, or they pass by a narrow peak.",
+        "stepping_stone": "The tempered rungs alone give another ln Z, so they have met evidence "
+        "that the reference density lacks, or they are not in equilibrium.",
         "importance": "The reference density alone gives another ln Z, so it misses part of the "
         "posterior, or the walkers are not in equilibrium.",
     }
     checks = []
     for name, cause in causes.items():
         if name in estimates:
-            gap = estimates[name] - log_z
-            # A gap well inside the stated error does no harm, however sure it is.
-            sigmas = float(abs(gap.value)) / max(gap.error, log_z.error / _MOST_SIGMAS, 1e-9)
-            words = f"{cause} They differ by {abs(gap.value):.3f}. {MORE}"
-            checks.append(at_most(f"{name}_agreement", sigmas, _MOST_SIGMAS, words))
+            errors = abs(errors_above(log_z, estimates[name]))
+            words = f"{cause} They differ by {abs((estimates[name] - log_z).value):.3f}. {MORE}"
+            check = at_most(f"{name}_agreement", errors, MOST_ERRORS, words)
+            informs = ladder_lags and name == "stepping_stone"
+            checks.append(Diagnostic(check.name, errors) if informs else check)
     return checks
 
 
@@ -50,10 +82,10 @@ def replica_agreement(log_z: Replicated) -> Diagnostic:
     return at_most("replica_agreement", share, 0.4, words)
 
 
-def mixing(traces: dict[str, Array], tail: float) -> list[Diagnostic]:
+def mixing(traces: dict[str, Array], heavy_tailed: bool) -> list[Diagnostic]:
     """The worst R-hat and effective size among the posterior's traces, (replicas, steps).
 
-    Where the reference's weights have a heavy `tail` (Pareto k), only the walkers cover part of
+    Where the reference's weights have a heavy tail, only the walkers cover part of
     the posterior, and they are held to more.
     """
     ratio, slowest = max((r_hat(trace), name) for name, trace in traces.items())
@@ -62,7 +94,7 @@ def mixing(traces: dict[str, Array], tail: float) -> list[Diagnostic]:
         at_most(
             "r_hat",
             ratio,
-            1.1 if tail < 0.55 else 1.04,
+            1.04 if heavy_tailed else 1.1,
             f"The replicas disagree on the posterior of {slowest}: its walkers mix slowly, or are "
             f"stuck in different modes. {MORE} Parameters that are less entangled also help.",
         ),

@@ -47,8 +47,7 @@ def estimate(betas: Array, draws: Draws, regression: Regression) -> dict[str, Re
     if np.isfinite(traces[0]).any():
         estimates["stepping_stone"] = stepping_stone(betas, traces)
         estimates["thermodynamic"] = thermodynamic(betas, traces)
-    with np.errstate(invalid="ignore"):
-        ratios = by_replica(draws, draws.log_likelihood - draws.log_reference, len(betas))
+    ratios = by_replica(draws, draws.log_importance, len(betas))
     if np.isfinite(ratios).any():
         estimates["importance"] = log_mean_exp(ratios)
     return estimates

@@ -5,13 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from runners.arrays import Array, Parameters, select
-from runners.chain import Pool
 from runners.errors import ModelError
+from runners.evaluator import Evaluator, log_likelihood, pointwise_log_likelihood
 from runners.evidence.prior_change import supported
 from runners.evidence.reweighting import Reweighted, Reweighter, subsample
-from runners.likelihood import log_likelihood, pointwise_log_likelihood
 from runners.model import Model
-from runners.target import Target
+from runners.samples import Samples
 
 LEAST_EFFECTIVE_SIZE = 200
 MOST_OBSERVATIONS = 20_000
@@ -28,7 +27,7 @@ class LeavingOut:
         additive: whether the observations' ln L add up to the whole, as groups need.
     """
 
-    def __init__(self, pool: Pool, model: Model, rng: np.random.Generator) -> None:
+    def __init__(self, pool: Samples, model: Model, rng: np.random.Generator) -> None:
         best = select(pool.parameters, [pool.log_likelihood.argmax()])
         self.observations = pointwise_log_likelihood(model, best).shape[1]
         if self.observations > MOST_OBSERVATIONS:
@@ -64,7 +63,7 @@ class LeavingOut:
         )
 
 
-def _bounding(pool: Pool, model: Model, observations: int, rng: np.random.Generator) -> Array:
+def _bounding(pool: Samples, model: Model, observations: int, rng: np.random.Generator) -> Array:
     """The observations whose zero likelihood walls the posterior in, as the largest of a uniform's.
 
     Without one the posterior would spread to where every stored weight is zero. They are found
@@ -75,7 +74,7 @@ def _bounding(pool: Pool, model: Model, observations: int, rng: np.random.Genera
         return np.zeros(observations, dtype=bool)
     inner = pool.posterior_draws(_PAIRS, rng)
     outer = select(pool.parameters, rng.choice(excluded, _PAIRS))
-    discrete, target = model.prior.discrete_names(), Target.of(model)
+    discrete, evaluator = model.prior.discrete_names(), Evaluator.of(model)
 
     def along(share: Array) -> dict[str, Array]:
         return {
@@ -87,7 +86,7 @@ def _bounding(pool: Pool, model: Model, observations: int, rng: np.random.Genera
 
     def height(share: Array) -> Array:
         points = along(share)
-        return target.log_likelihood_of(points, np.isfinite(model.prior.log_density(points)))
+        return evaluator.log_likelihood_of(points, np.isfinite(model.prior.log_density(points)))
 
     low, high = np.zeros(_PAIRS), np.ones(_PAIRS)
     for _ in range(30):

@@ -4,12 +4,15 @@ import numpy as np
 
 from runners.arrays import Array, normalised
 
+INFINITE_VARIANCE = 0.5
+"""Above this k the weights have no variance."""
+
+UNRELIABLE = 0.7
+"""Above this k their mean converges too slowly to use."""
+
 
 def pareto_k(weights: Array, most: float = np.inf) -> float:
-    """The shape of a generalised Pareto fit to the largest weights, `most` of them at most.
-
-    Above 0.7 means are unsafe.
-    """
+    """The shape of a generalised Pareto fit to the largest weights, `most` of them at most."""
     count = int(min(len(weights) / 5, 3 * np.sqrt(len(weights)), most))
     if count < 5:
         return 0.0

@@ -7,16 +7,16 @@ import numpy as np
 from scipy.special import ndtri
 
 from runners.arrays import Array, Parameters, normalised, select
-from runners.chain import Pool
 from runners.errors import ModelError
+from runners.evaluator import log_likelihood
 from runners.evidence.gaps import Gaps
 from runners.evidence.reweighting import Reweighted, Reweighter
 from runners.evidence.scanning import Scanner
-from runners.likelihood import log_likelihood
 from runners.model import Model
 from runners.priors import Prior
 from runners.priors.constraint import allowed, log_mass
 from runners.priors.joint import Factor
+from runners.samples import Samples
 
 # With this many independent draws, a miss of 0.1 is three standard errors.
 LEAST_EFFECTIVE_SIZE = 900
@@ -35,7 +35,7 @@ _MASS_PRECISION = 0.01
 class PriorChange:
     """Reweights the pool of a run of `stored` to models that differ from it in their priors."""
 
-    def __init__(self, pool: Pool, stored: Model) -> None:
+    def __init__(self, pool: Samples, stored: Model) -> None:
         self._pool, self._stored = pool, stored
         self._reweight = Reweighter(pool, LEAST_EFFECTIVE_SIZE)
         self._stored_error = self._reweight(np.zeros(len(pool.log_weight))).error
@@ -99,8 +99,7 @@ class PriorChange:
         log_ratio = np.zeros(len(self._pool.log_weight))
         for factor, prior in new.prior.resolved(parameters):
             # Equal quantiles prove a continuous prior unchanged, unless it is conditional.
-            conditional = prior is not factor.given and not hasattr(factor.given, "ppf")
-            if conditional or prior.discrete or not set(factor.names).isdisjoint(moved):
+            if factor.conditional or prior.discrete or not set(factor.names).isdisjoint(moved):
                 with np.errstate(invalid="ignore"):
                     density = _log_density(factor, prior, parameters)
                     log_ratio += density - self._stored_densities[factor.names]

@@ -4,14 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from runners.arrays import Array, effective_size, normalised, select
-from runners.chain import Pool
+from runners.arrays import Array, effective_size, normalised
 from runners.evidence import rlr
 from runners.evidence.estimators import standard_error
-from runners.evidence.pareto import pareto_k
+from runners.evidence.pareto import UNRELIABLE, pareto_k
 from runners.evidence.thinning import thin
+from runners.samples import Samples
 
-LARGEST_PARETO_K = 0.7
 # No tail matters while the largest weight is a smaller share of the sum than this.
 _NEGLIGIBLE_WEIGHT = 0.002
 
@@ -49,30 +48,31 @@ class Reweighter:
     is fitted to those alone: the steep flanks below them would pass for a heavy one.
     """
 
-    def __init__(self, pool: Pool, least_ess: float, peaked: bool = False) -> None:
+    def __init__(self, pool: Samples, least_ess: float, peaked: bool = False) -> None:
         self.pool, self._least_ess, self._peaked = pool, least_ess, peaked
         self._possible = np.isfinite(pool.log_weight)
         self._weights, self._log_z = self.weights(np.zeros(len(pool.log_weight)))
-        densities = rlr.log_densities(pool.betas, pool.log_likelihood, pool.log_reference)
-        self._shares = rlr.lose_labels(densities, pool.counts, pool.log_normalisers).shares
+        record = pool.tempering
+        densities = rlr.log_densities(record.betas, pool.log_likelihood, record.log_reference)
+        self._shares = rlr.lose_labels(densities, record.counts, record.log_normalisers).shares
 
     def __call__(self, log_ratio: Array) -> Reweighted:
         """`log_ratio` has shape (n,)."""
         pool, (weights, log_z) = self.pool, self.weights(log_ratio)
         if not np.isfinite(log_z):
             return Reweighted.refused("no stored draw has a finite weight")
-        change = weights - self._weights
+        change, record = weights - self._weights, pool.tempering
         # A replica moves the result through its own draws, and through the rungs' normalisers.
-        influence = np.bincount(pool.replica, change, len(pool.influence))
-        influence += pool.influence @ (self._shares @ change)
-        error = standard_error(influence + pool.influence[:, -2])
+        influence = np.bincount(record.replica, change, len(record.influence))
+        influence += record.influence @ (self._shares @ change)
+        error = standard_error(influence + record.influence[:, -2])
         ess, reason = effective_size(weights), ""
         tail = pareto_k(weights, ess if self._peaked else np.inf)
         if not pool.parameters:
             ess = np.inf  # The one draw is the whole integral.
         elif ess < self._least_ess:
             reason = f"only {ess:.0f} effective draws"
-        elif tail > LARGEST_PARETO_K and weights.max() > _NEGLIGIBLE_WEIGHT:
+        elif tail > UNRELIABLE and weights.max() > _NEGLIGIBLE_WEIGHT:
             reason = f"heavy-tailed weights (Pareto k = {tail:.2f})"
         return Reweighted(
             log_z=log_z,
@@ -94,17 +94,11 @@ class Reweighter:
         return weights / total, float(peak + np.log(total))
 
 
-def subsample(pool: Pool, size: int, rng: np.random.Generator) -> Pool:
+def subsample(pool: Samples, size: int, rng: np.random.Generator) -> Samples:
     """About `size` draws of positive likelihood, weighted to stand for the whole pool."""
     possible = np.flatnonzero(np.isfinite(pool.log_weight))
     weights = normalised(pool.log_weight[possible])
     # A low power of the weight favours the posterior's flanks, which changed data move it to.
     chosen, chances = thin(weights, weights**0.3, size, rng)
-    chosen = possible[chosen]
-    fields = ("log_likelihood", "log_prior", "log_reference", "rung", "replica")
-    return replace(
-        pool,
-        parameters=select(pool.parameters, chosen),
-        log_weight=pool.log_weight[chosen] - np.log(chances),
-        **{name: getattr(pool, name)[chosen] for name in fields},
-    )
+    kept = pool[possible[chosen]]
+    return replace(kept, log_weight=kept.log_weight - np.log(chances))

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from runners.arrays import Array, log_sum_exp
-from runners.target import temper
+from runners.arrays import Array, log_power, log_sum_exp
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class Regression:
 
     def weights(self, beta: float, log_likelihood: Array) -> Array:
         """Weights, the largest being 1, that make the pooled draws a sample at `beta`."""
-        log_weights = temper(beta, log_likelihood) - self.log_pooled
+        log_weights = log_power(beta, log_likelihood) - self.log_pooled
         return np.exp(log_weights - log_weights.max())
 
     def influence(self, rung: Array, replica: Array) -> Array:
@@ -72,11 +71,7 @@ def solve(betas: Array, log_likelihood: Array, log_reference: Array, rung: Array
     """Find the tempered rungs' normalisers, by Newton's method on Geyer's convex objective."""
     counts = np.bincount(rung, minlength=len(betas) + 1)
     densities = log_densities(betas, log_likelihood, log_reference)
-    stones = [
-        log_sum_exp(gap * log_likelihood[rung == hot]) - np.log(counts[hot])
-        for hot, gap in enumerate(np.diff(betas))
-    ]
-    start = np.concatenate([[0], np.cumsum(np.nan_to_num(stones, neginf=-np.log(len(rung)))), [0]])
+    start = _first_guess(betas, log_likelihood, log_reference, rung)
     fit = lose_labels(densities, counts, start)
     for _ in range(200):
         excess = fit.shares[1:-1].sum(axis=1) - counts[1:-1]
@@ -85,6 +80,24 @@ def solve(betas: Array, log_likelihood: Array, log_reference: Array, rung: Array
             break
         fit = _descend(fit, step, densities, counts)
     return fit
+
+
+def _first_guess(betas: Array, log_likelihood: Array, log_reference: Array, rung: Array) -> Array:
+    """By stepping stones. The widest gap makes up their difference from the reference's ln Z."""
+
+    def log_mean(values: Array) -> float:
+        return float(log_sum_exp(values) - np.log(len(values)))
+
+    possible = np.isfinite(log_likelihood)
+    stones, widths = np.zeros((2, len(betas) - 1))
+    for hot, gap in enumerate(np.diff(betas)):
+        stone = log_mean(gap * log_likelihood[rung == hot])
+        stones[hot] = stone if np.isfinite(stone) else -np.log(len(rung))
+        widths[hot] = abs(-log_mean(-gap * log_likelihood[rung == hot + 1]) - stones[hot])
+    if (drawn := rung == len(betas))[possible].any():
+        ratios = (log_likelihood - np.where(possible, log_reference, 0))[drawn]
+        stones[widths.argmax()] += log_mean(ratios) - stones.sum()
+    return np.concatenate([[0], np.cumsum(stones), [0]])
 
 
 def _descend(fit: Regression, step: Array, densities: Array, counts: Array) -> Regression:

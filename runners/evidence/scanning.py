@@ -10,10 +10,10 @@ from itertools import cycle
 import numpy as np
 
 from runners.arrays import Array, Parameters, select
-from runners.chain import Pool
 from runners.errors import ModelError
+from runners.evaluator import Evaluator
 from runners.model import Model
-from runners.target import Target
+from runners.samples import Samples
 
 Heading = tuple[tuple[str, int], ...]
 """The parameters that a path moves, each with its sign."""
@@ -25,8 +25,8 @@ _DIAGONALS = 8
 class Scanner:
     """`stored_draws` are from the prior of `stored`, the model that made the pool."""
 
-    def __init__(self, pool: Pool, stored: Model, stored_draws: Parameters) -> None:
-        self._target = Target.of(stored)
+    def __init__(self, pool: Samples, stored: Model, stored_draws: Parameters) -> None:
+        self._evaluator = Evaluator.of(stored)
         self._best = select(pool.parameters, [pool.log_likelihood.argmax()])
         self._heights: dict[Heading, list[float]] = {}
         self._paths: dict[tuple[str, int], Array] = {}
@@ -59,9 +59,9 @@ class Scanner:
 
     def _height(self, moved: Parameters) -> float:
         point = {**self._best, **moved}
-        inside = np.isfinite(self._target.model.prior.log_density(point))
+        inside = np.isfinite(self._evaluator.model.prior.log_density(point))
         try:
-            return self._target.log_likelihood_of(point, inside)[0]
+            return self._evaluator.log_likelihood_of(point, inside)[0]
         except ModelError:
             return np.inf  # Nothing is known of a likelihood that fails there.
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from runners.arrays import normalised
-from runners.chain import Chain
 from runners.evidence.convergence import bulk_effective_size, r_hat
 from runners.model import Model
 from runners.priors import Direction
 from runners.result import ParameterSummary
+from runners.samples import Chain
 
 _LEVELS = np.array([0.025, 0.158655, 0.5, 0.841345, 0.975])
 
@@ -21,10 +21,7 @@ def summarise(
     weights = normalised(chain.pool.log_weight)
     held = weights > 1e-12
     weights = weights[held]
-    periods = {
-        factor.names[0]: 360.0 if isinstance(prior, Direction) else prior.period  # type: ignore[attr-defined]
-        for factor, prior in model.prior.angular()
-    }
+    periods = {factor.names[0]: prior.period for factor, prior in model.prior.angular()}
     units = {
         n: "deg" for f, p in model.prior.angular() if isinstance(p, Direction) for n in f.names
     }

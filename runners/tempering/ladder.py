@@ -20,7 +20,7 @@ def next_beta(beta: float, log_likelihood: Array, kept: float = 0.5) -> float:
     def too_far(increase: float) -> bool:
         return effective_size(np.exp(increase * finite)) < kept * len(finite)
 
-    return beta + _bisect(too_far, 1 - beta) if too_far(1 - beta) else 1.0
+    return beta + bisect(too_far, 1 - beta) if too_far(1 - beta) else 1.0
 
 
 def equal_rejection(log_likelihood: Array, log_weight: Array, most: int) -> Array:
@@ -51,22 +51,22 @@ def equal_rejection(log_likelihood: Array, log_weight: Array, most: int) -> Arra
 
             if near(0) or len(betas) == most - 1:
                 return [*betas, 0.0], gap(0, cold)[0]
-            betas.append(_bisect(near, betas[-1]))
+            betas.append(bisect(near, betas[-1]))
 
     betas, last = descend(REJECTION)
     gaps = len(betas) - 1
     # Spread the last gap's slack, or its excess, over all of them.
-    betas, _ = descend(min(1.01 * ((gaps - 1) * REJECTION + last) / gaps + 1e-9, 0.95))
+    betas, _ = descend(min(1.004 * ((gaps - 1) * REJECTION + last) / gaps + 1e-9, 0.95))
     return np.array(betas[::-1])
 
 
-def _bisect(above: Callable[[float], bool], highest: float) -> float:
-    """Where `above` turns true between 0 and `highest`, to 1%; it may lie at any scale."""
+def bisect(above: Callable[[float], bool], highest: float) -> float:
+    """Where `above` turns true between 0 and `highest`, to 0.1%; it may lie at any scale."""
     high, width = np.log(highest), 2.0
     while high - width > _LOWEST_LOG_BETA and above(np.exp(high - width)):
         high, width = high - width, 2 * width
     low = max(high - width, _LOWEST_LOG_BETA)
-    while high - low > 0.01:
+    while high - low > 0.001:
         middle = (low + high) / 2
         low, high = (low, middle) if above(np.exp(middle)) else (middle, high)
     return float(np.exp(low))

@@ -1,79 +1,122 @@
-"""The second stage: a density is fitted to the posterior, and improved with its own draws."""
+"""The reference density: fitted to the posterior, and improved with its own draws."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from runners.arrays import Array, resample
-from runners.evidence.draws import Draws
-from runners.evidence.pareto import pareto_k
-from runners.evidence.rlr import Regression
-from runners.target import log_standard_normal
-from runners.tempering.fitting import fit_afresh, fit_mixture
+from runners.arrays import Array, log_standard_normal
+from runners.densities.fitting import condensed, fit_afresh, fit_mixture
+from runners.densities.folding import Folding
+from runners.densities.mixture import Mixture
+from runners.evidence import rlr
+from runners.evidence.draws import REPLICAS, VOID, Draws
+from runners.evidence.pareto import INFINITE_VARIANCE, pareto_k
+from runners.modes.peaks import Peak, cover
+from runners.run import Run
 from runners.tempering.ladder import next_beta
-from runners.tempering.mixture import Mixture
-from runners.tempering.run import Run
-from runners.tempering.scouting import Scout
-from runners.tempering.state import REPLICAS
 
-_MOST_FITS = 8
-_STRAY = 20
-_STALE = 1.5
+_MOST_FITS = 6
+_LARGEST_BATCH = 200_000  # Bounds memory.
+_OUTLYING = 20  # A weight this far above the usual shows posterior beyond the fit.
+_MEMORY = 0.7  # The weight that a batch keeps from one fit to the next
+_STALE = 1.5  # The reference's draws give this many times the Z of the tempered ones.
 
 
-def survey(run: Run) -> str:
-    """Fit a first reference to the draws so far, and look for peaks that they missed."""
-    state = run.state
-    draws, regression = run.pooled()
+@dataclass
+class Reference:
+    """
+    Attributes:
+        betas, draws: the tempered rungs that it learns from, and then its own latest draws.
+        log_z: the estimate from those.
+        inefficiencies: after each fit, the variance of ln Z times the number of its draws.
+        earlier: rows of z and a weight, from the batches before: one alone gives a noisy fit.
+        converged: whether another fit would cost more than it saves.
+    """
+
+    mixture: Mixture
+    betas: Array
+    draws: Draws
+    log_z: float
+    inefficiencies: list[float] = field(default_factory=list)
+    earlier: Array | None = None
+    converged: bool = False
+
+
+def fit_reference(
+    run: Run,
+    betas: Array,
+    draws: Draws,
+    regression: rlr.Regression,
+    start: Mixture | Folding,
+    peaks: Sequence[Peak],
+) -> Reference:
+    """A first fit, to tempered draws and to the peaks that they neglect."""
     weights = regression.weights(1.0, draws.log_likelihood)
-    start: Mixture | None = state.walkers.mixture if state.effort == 1 else state.reference
-    if run.target.model.prior.angular():
-        z = run.target.recentre(draws.z, resample(weights, 500, run.rng), run.rng)
-        draws, start = replace(draws, z=z), None
     mixture = _widened(fit_afresh(draws.z, weights, run.rng, start))
-    scout = Scout(run.target, mixture, regression.log_z, run.rng, run.calls_left // 6)
-    explorers = scout.explore(draws.z[weights.argmax()], 8 * run.settings.particles * state.effort)
-    switched = scout.switched(draws.z[resample(weights, 100, run.rng)])
-    scout.visit(np.concatenate([scout.neglected(draws), explorers, switched]))
-    state.reference = scout.reference
-    state.draws, state.inefficiencies = [draws], []
-    return "refine"
+    mixture = cover(mixture, peaks, 1.0, regression.log_z, run.rng)
+    return Reference(mixture, betas, draws, regression.log_z)
 
 
-def refine(run: Run) -> str:
-    """Draw from the reference, and fit it again unless that has stopped paying."""
-    state, dimension = run.state, run.target.dimension
-    history = state.inefficiencies
-    size = (2000 + 300 * dimension + 6 * dimension**2) * state.effort * 1.3 ** len(history)
-    size = min(size, 200_000, run.calls_left / 8)
-    tempered = Draws.join([part[part.rung < len(state.betas)] for part in state.draws])
-    fresh = draw_reference(run, max(int(size / REPLICAS), 1))
-    state.draws = [with_reference(tempered, state.reference), fresh]
-    draws, regression = run.pooled()
-    history.append(inefficiency(draws, regression))
+def refine(
+    run: Run, reference: Reference, peaks: Sequence[Peak], effort: int, unfinished: bool
+) -> None:
+    """Adaptive importance sampling: draw from the reference, and fit it again if that pays.
+
+    It always does while it is `unfinished`: still being extended by other means.
+    """
+    history, dimension, betas = reference.inefficiencies, run.evaluator.dimension, reference.betas
+    size = (
+        (2000 + 300 * dimension + 6 * dimension**2)
+        * effort**0.5
+        * 1.3 ** min(len(history), _MOST_FITS - 1)
+    )
+    size = min(size, _LARGEST_BATCH, run.sampling_calls_left / 8)
+    fresh = draw_reference(run, reference.mixture, len(betas), max(int(size / REPLICAS), 1))
+    tempered = reference.draws[reference.draws.rung < len(betas)]
+    reference.draws = draws = Draws.join([with_reference(tempered, reference.mixture), fresh])
+    regression = draws.regression(betas)
+    reference.log_z = regression.log_z
+    history.append(_inefficiency(draws, regression))
     ratios = importance_ratios(fresh, regression.log_z)
-    # Draws that outweigh the rest by far lie where the fit has yet to spread.
-    spreading = ratios.max() > _STRAY * (1 + np.median(history)) and pareto_k(ratios) > 0.5
-    state.rushed |= run.calls_left < run.settings.max_calls / 3 and state.effort == 1
+    spreading = ratios.max() > _OUTLYING * (1 + np.median(history))
+    spreading &= pareto_k(ratios) > INFINITE_VARIANCE
+    run.rushed |= run.sampling_calls_left < run.settings.max_calls / 5 and effort == 1
     if len(history) > 1:
         # Another fit pays if the draws that it would save in the final stage outnumber its own.
         gain = max(1 - history[-1] / history[-2], 0.1)
         pays = spreading or gain * history[-1] / (run.settings.precision / 3) ** 2 > 2 * size
-        if not pays or len(history) > _MOST_FITS or state.rushed:
-            return "settle"
+        reference.converged = run.rushed or not (
+            unfinished or (pays and len(history) <= _MOST_FITS)
+        )
+        if reference.converged:
+            return
     # Stressing the draws that the reference neglects lowers the variance, as a plain fit does not.
     weights = regression.weights(1.0, draws.log_likelihood)
     weights *= np.sqrt(importance_ratios(draws, regression.log_z).clip(1, 50))
-    if ratios.mean() > _STALE:
+    if ratios.clip(max=np.sqrt(len(ratios))).mean() > _STALE:  # No lucky draw decides this.
         # The walkers have missed much of the posterior, and would hold the fit back.
         with np.errstate(divide="ignore"):
             weights = ratios ** next_beta(0, np.log(ratios), kept=0.1)
-        draws = fresh
+        draws, reference.earlier = fresh, None
+    z, weights = _with_earlier(reference, draws.z, weights, run.rng)
     if spreading:
-        state.reference = _widened(fit_afresh(draws.z, weights, run.rng, state.reference))
+        mixture = fit_afresh(z, weights, run.rng, reference.mixture)
     else:
-        state.reference = _widened(fit_mixture(draws.z, weights, run.rng, state.reference, 3))
-    return "refine"
+        mixture = fit_mixture(z, weights, run.rng, reference.mixture, splits=3)
+    reference.mixture = cover(_widened(mixture), peaks, 1.0, regression.log_z, run.rng)
+
+
+def _with_earlier(
+    reference: Reference, z: Array, weights: Array, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """These draws and those of earlier batches, each batch weighing its effective size."""
+    rows = np.column_stack(condensed(z, weights, rng))
+    if reference.earlier is not None:
+        rows = np.vstack([rows, reference.earlier])
+    reference.earlier = np.column_stack(condensed(rows[:, :-1], rows[:, -1], rng))
+    reference.earlier[:, -1] *= _MEMORY
+    return rows[:, :-1], rows[:, -1]
 
 
 def _widened(mixture: Mixture) -> Mixture:
@@ -83,17 +126,15 @@ def _widened(mixture: Mixture) -> Mixture:
         return mixture
     weights, means = np.exp(mixture.log_weights[0]), mixture.means[0]
     mean = weights @ means
-    spread = np.tensordot(weights, mixture.covariances[0], 1) + (means - mean).T * weights @ (
-        means - mean
-    )
-    spread += (
-        4 * spread[:, drivers] @ np.linalg.solve(spread[np.ix_(drivers, drivers)], spread[drivers])
-    )
-    return mixture.plus(0.1, mean, spread)
+    offsets = means - mean
+    spread = np.tensordot(weights, mixture.covariances[0], 1) + offsets.T * weights @ offsets
+    trend = spread[:, drivers] @ np.linalg.solve(spread[np.ix_(drivers, drivers)], spread[drivers])
+    covariance = (spread + 4 * trend) * (1 + 1e-11 * np.eye(len(mean)))
+    return mixture.plus(np.array([0.1]), mean[None], np.linalg.cholesky(covariance)[None])
 
 
-def inefficiency(draws: Draws, regression: Regression) -> float:
-    """The variance of ln Z times the number of reference draws: χ²(posterior, reference)."""
+def _inefficiency(draws: Draws, regression: rlr.Regression) -> float:
+    """The χ² divergence of the posterior from the reference."""
     weights = regression.weights(1.0, draws.log_likelihood)
     # Where the reference is thinner than this, the tempered rungs stand in for it.
     ratios = importance_ratios(draws, regression.log_z).clip(max=200)
@@ -102,20 +143,23 @@ def inefficiency(draws: Draws, regression: Regression) -> float:
 
 def importance_ratios(draws: Draws, log_z: float) -> Array:
     """Posterior density over reference density, at the draws."""
-    return np.exp((draws.log_likelihood - draws.log_reference - log_z).clip(max=50))
+    return np.exp((draws.log_importance - log_z).clip(max=50))
 
 
-def draw_reference(run: Run, each: int) -> Draws:
-    """`each` independent draws from the reference for every replica."""
-    z = run.state.reference.sample(each * REPLICAS, run.rng)[0]
-    rung = np.full(len(z), len(run.state.betas))
-    log_reference = _log_reference(z, run.state.reference)
-    return Draws(z, run.target.log_likelihood(z), log_reference, rung, np.arange(len(z)) % REPLICAS)
+def draw_reference(run: Run, mixture: Mixture, rung: int, each: int) -> Draws:
+    """`each` independent draws for every replica."""
+    z = mixture.sample(each * REPLICAS, run.rng)[0]
+    log_likelihood, void = run.evaluator.log_likelihood(z), np.isnan(z).any(axis=1)
+    z[void] = 0
+    log_reference = np.where(void, VOID, log_over_prior(z, mixture))
+    return Draws(
+        z, log_likelihood, log_reference, np.full(len(z), rung), np.arange(len(z)) % REPLICAS
+    )
 
 
-def with_reference(draws: Draws, reference: Mixture) -> Draws:
-    return replace(draws, log_reference=_log_reference(draws.z, reference))
+def with_reference(draws: Draws, mixture: Mixture) -> Draws:
+    return replace(draws, log_reference=log_over_prior(draws.z, mixture))
 
 
-def _log_reference(z: Array, reference: Mixture) -> Array:
-    return reference.log_density(z[None])[0] - log_standard_normal(z)
+def log_over_prior(z: Array, mixture: Mixture) -> Array:
+    return mixture.log_density(z[None])[0] - log_standard_normal(z)

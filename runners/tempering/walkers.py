@@ -1,13 +1,12 @@
 """The walkers of every rung, and one Metropolis–Hastings step of them all."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from runners.arrays import Array
-from runners.target import Target, log_standard_normal, temper
-from runners.tempering.mixture import Mixture
+from runners.arrays import Array, log_power, log_standard_normal
+from runners.evaluator import Evaluator
+from runners.tempering.kernels import Kernel
 
 
 @dataclass
@@ -18,30 +17,24 @@ class Walkers:
         betas: (K,).
         z: (K, W, d).
         log_likelihood: (K, W).
-        mixture: each rung's fitted proposal.
-        step_sizes: (K,), for local moves.
     """
 
     betas: Array
     z: Array
     log_likelihood: Array
-    mixture: Mixture
-    step_sizes: Array
 
 
-Move = Callable[[Walkers, np.random.Generator], tuple[Array, Array]]
-"""Gives proposals (K, W, d), and ln q(current | proposal) − ln q(proposal | current), (K, W)."""
-
-
-def step(walkers: Walkers, move: Move, target: Target, rng: np.random.Generator) -> Array:
+def metropolis(
+    walkers: Walkers, kernel: Kernel, evaluator: Evaluator, rng: np.random.Generator
+) -> Array:
     """Move every walker, in place, and return which ones moved, (K, W)."""
-    proposal, log_hastings = move(walkers, rng)
-    prior = walkers.betas == 0  # This rung needs no chain: it is drawn afresh.
-    proposal[prior] = rng.standard_normal(proposal[prior].shape)
-    log_likelihood = target.log_likelihood(proposal)
-    with np.errstate(invalid="ignore"):
+    with np.errstate(invalid="ignore"):  # A void proposal has a ratio of NaN, and is refused.
+        proposal, log_hastings = kernel.propose(walkers.z, rng)
+        prior = walkers.betas == 0  # This rung needs no chain: it is drawn afresh.
+        proposal[prior] = rng.standard_normal(proposal[prior].shape)
+        log_likelihood = evaluator.log_likelihood(proposal)
         log_ratio = (
-            temper(walkers.betas[:, None], log_likelihood - walkers.log_likelihood)
+            log_power(walkers.betas[:, None], log_likelihood - walkers.log_likelihood)
             + log_standard_normal(proposal)
             - log_standard_normal(walkers.z)
             + log_hastings
@@ -50,9 +43,3 @@ def step(walkers: Walkers, move: Move, target: Target, rng: np.random.Generator)
     walkers.z[accepted] = proposal[accepted]
     walkers.log_likelihood[accepted] = log_likelihood[accepted]
     return accepted
-
-
-def tune(walkers: Walkers, accepted: Array, goal: float, gain: float, largest: float) -> None:
-    """Scale each rung's step size towards the acceptance rate `goal`. For warm-up only."""
-    factors = np.exp(gain * (accepted.mean(axis=1) - goal))
-    walkers.step_sizes = np.minimum(walkers.step_sizes * factors, largest)

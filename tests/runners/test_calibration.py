@@ -1,13 +1,29 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.cases import CASES
+from benchmarks.field import FIELD
+from benchmarks.generated import FAMILIES, problem
 from benchmarks.known import PROBLEMS
 from benchmarks.trials import trial, trials
-from runners import estimate_evidence
-from runners.tempering import moves
+
+KNOWN = PROBLEMS | CASES | FIELD
+NEEDLE = KNOWN.pop("phase_change_20_offset")
+# The rest of these take seconds each, and some minutes.
+QUICK = ["free_scatter_heights", "student_conflict", "conflict_halfcauchy", "masked_logarithm"]
+QUICK += ["reused_output_20", "ode_default_tolerance", "von_mises_prior"]
 
 
+def assert_right(known):
+    run = trial(known, seed=1)
+    assert run["trusted"], run
+    assert run["errors_off"] < 4, run
+
+
+@pytest.mark.slow
 def test_errors_match_the_scatter_over_seeds():
     names = ["banana", "shells-2", "two-modes-6"]
     runs = pd.concat([trials(PROBLEMS[name], range(16)) for name in names])
@@ -18,25 +34,24 @@ def test_errors_match_the_scatter_over_seeds():
     assert abs(pulls.mean()) < 0.48
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("name", PROBLEMS)
+@pytest.mark.parametrize(
+    "name",
+    [name if name in QUICK else pytest.param(name, marks=pytest.mark.slow) for name in KNOWN],
+)
 def test_known_answer(name, public_data):
-    known = PROBLEMS[name]
-    if known.file:
-        public_data(known.file)
-    run = trial(known, seed=1)
-    assert run["trusted"]
-    assert abs(run["miss"]) < 4 * np.hypot(run["error"], known.error)
+    if KNOWN[name].file:
+        public_data(KNOWN[name].file)
+    assert_right(KNOWN[name])
 
 
-@pytest.mark.parametrize("name", ["shells-5", "banana"])
-def test_a_move_that_lacks_its_hastings_ratio_is_caught(name, monkeypatch):
-    def broken(walkers, rng):
-        proposal, log_hastings = moves.independence(walkers, rng)
-        return proposal, 0 * log_hastings
+@pytest.mark.slow
+def test_a_needle_in_twenty_dimensions_is_right_with_a_rough_hint():
+    model = NEEDLE.build()
+    hinted = replace(model, hints=[dict.fromkeys(model.prior.names, 0.04)])
+    assert_right(replace(NEEDLE, build=lambda: hinted))
 
-    cycle = [broken if move is moves.independence else move for move in moves.CYCLE]
-    monkeypatch.setattr(moves, "CYCLE", cycle)
-    result = estimate_evidence(PROBLEMS[name].build(), max_calls=600_000, allow_untrusted=True)
-    failed = {check.name for check in result.diagnostics if not check.passed}
-    assert "stepping_stone_agreement" in failed
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(2 * len(FAMILIES)))
+def test_generated_problem(seed):
+    assert_right(problem(seed))

@@ -56,6 +56,47 @@ def test_fault_is_named(priors, log_likelihood, message):
         estimate_evidence(Model(priors, log_likelihood), max_calls=100_000)
 
 
+@pytest.mark.parametrize(
+    ("hints", "message"),
+    [
+        ({"mu": 1}, "must be a list"),
+        ([{"m": 1}], "names 'm', but the parameters are: mu"),
+        ([{"mu": "1"}], "not a number"),
+        ([{"mu": -1}], "mu=-1 lies outside the prior"),
+    ],
+)
+def test_a_faulty_hint_is_named(hints, message):
+    with pytest.raises(ModelError, match=message):
+        estimate_evidence(Model({"mu": stats.expon()}, bowl, hints=hints))
+
+
+def noisy(size):
+    """As from an adaptive solver, whose steps depend on the whole batch."""
+    return Model(NORMAL, lambda p: 200 * bowl(p) + size * np.sin(1e4 * p["mu"].sum()))
+
+
+def test_solver_noise_is_accepted_and_counted_in_the_error():
+    result = estimate_evidence(noisy(0.004))
+    noise = next(check.value for check in result.diagnostics if check.name == "solver_noise")
+    assert 0.001 < noise < min(0.008, result.log_z_error)
+    assert abs(result.log_z + np.log(401) / 2) < 4 * result.log_z_error
+
+
+def test_noise_that_is_slight_only_against_a_bad_fit_is_refused():
+    with pytest.raises(ModelError, match="tighten the solver's tolerance"):
+        estimate_evidence(noisy(0.3))
+
+
+def test_a_likelihood_may_write_to_its_argument():
+    def log_likelihood(p):
+        p["mu"] *= 2
+        return bowl(p)
+
+    result = estimate_evidence(Model(NORMAL, log_likelihood))
+    assert abs(result.log_z + np.log(3)) < 4 * result.log_z_error
+    assert result.summaries[0].sd == pytest.approx(1 / 3, rel=0.03)
+
+
 def test_a_constraint_must_give_booleans():
     with pytest.raises(ModelError, match="True or False for each"):
         estimate_evidence(Model(NORMAL, bowl, constraint=lambda p: p["mu"]))

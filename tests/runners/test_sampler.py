@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
+from benchmarks import cases
 from benchmarks.known import HARD, PROBLEMS
 from runners import (
     Checkpoint,
@@ -194,14 +195,15 @@ def test_every_call_is_counted():
     assert estimate_evidence(model).likelihood_calls == sum(seen)
 
 
-@pytest.mark.parametrize("name", ["direction at the cut", "constrained", "banana"])
-def test_pausing_after_every_stage_changes_nothing(name):
-    model = CASES[name][0] if name in CASES else PROBLEMS[name].build()
+@pytest.mark.parametrize("name", ["direction at the cut", "constrained", "banana", "two_sinusoids"])
+def test_pausing_after_every_step_changes_nothing(name):
+    model = CASES[name][0] if name in CASES else (PROBLEMS | cases.CASES)[name].build()
     whole, paused, pauses = estimate_evidence(model, seed=7), None, 0
     while isinstance(paused := advance(model, Settings(), 7, paused, seconds=0), Checkpoint):
         paused, pauses = Checkpoint.from_bytes(paused.to_bytes()), pauses + 1
     assert pauses > 5
     assert (paused.estimates, paused.summaries) == (whole.estimates, whole.summaries)
+    assert (paused.modes, paused.search) == (whole.modes, whole.search)
     assert paused.likelihood_calls == whole.likelihood_calls
     assert estimate_evidence(model, seed=8).log_z != whole.log_z
 
@@ -213,10 +215,22 @@ def test_a_damaged_checkpoint_is_refused():
             Checkpoint.from_bytes(damaged)
 
 
+def test_a_checkpoint_of_another_format_is_refused():
+    saved = advance(PEAK, Settings(), 1, seconds=0)
+    older = Checkpoint(saved.outline.replace('"format"', '"other"'), saved.arrays)
+    with pytest.raises(ModelError, match="another version"):
+        Checkpoint.from_bytes(older.to_bytes())
+
+
+def test_the_size_of_a_chain_changes_no_estimate():
+    small, large = (estimate_evidence(PEAK, chain_megabytes=size) for size in (0.5, 9))
+    assert (small.estimates, small.criteria) == (large.estimates, large.criteria)
+
+
 def test_thinned_draws_keep_the_posterior_and_the_size():
     pool = estimate_evidence(PEAK, chain_megabytes=0.5).chain.pool
     weights = special.softmax(pool.log_weight)
-    assert len(weights) * 8 * 8 < 0.5e6 < pool.counts.sum() * 8 * 8
+    assert len(weights) * 8 * 8 < 0.5e6 < pool.tempering.counts.sum() * 8 * 8
     assert weights @ pool.parameters["x"] == pytest.approx(100 / 101, abs=0.008)
     assert weights @ pool.parameters["y"] ** 2 == pytest.approx(1 / 101, rel=0.1)
     # Undoing the likelihood must give back the prior's mass, which the hot rungs carry.
@@ -225,6 +239,6 @@ def test_thinned_draws_keep_the_posterior_and_the_size():
 
 def test_the_papers_design_has_ten_rungs_and_no_reference():
     result = estimate_evidence(PEAK, preset="paper", precision=0.2)
-    assert result.chain.pool.counts.tolist() == [10_000] * 10 + [0]
+    assert result.chain.pool.tempering.counts.tolist() == [10_000] * 10 + [0]
     assert result.chain.ladder.acceptance[-1] == pytest.approx(0.4, abs=0.07)
     assert abs(result.log_z - (np.log(1 / 101) - 50 / 101)) < 4 * result.log_z_error

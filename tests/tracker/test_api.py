@@ -89,7 +89,9 @@ def test_a_copy_of_a_built_in_study_has_a_name_of_its_own(name):
 
 
 @pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*/study.toml")), ids=lambda p: p.parent.name)
-def test_an_example_is_a_valid_study_of_data_marked_as_simulated(path):
+def test_an_example_is_a_valid_study_of_data_marked_as_simulated(path, public_data):
+    if path.parent.name == "exoplanets":
+        public_data("eprv3/rvs_0001.txt")
     assert {dataset.simulated for dataset in plan(load_study(path)).datasets} == {True}
 
 

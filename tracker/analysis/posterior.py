@@ -7,8 +7,8 @@ from typing import Any
 from pandas import DataFrame
 
 from runners import Model
-from runners.chain import Chain
 from runners.fingerprint import Probe
+from runners.samples import Chain
 from tracker.chains.loading import load_chain, load_data
 from tracker.errors import TrackerError
 from tracker.problem import Problem

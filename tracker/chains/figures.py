@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from runners import Result
 from runners.arrays import Array
-from runners.chain import Chain, Ladder
+from runners.samples import Chain, Ladder
 from tracker.formats.readable import with_error
 from tracker.style import COLOURS, GREY, label, new_figure
 

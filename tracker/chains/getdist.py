@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from runners.arrays import normalised
-from runners.chain import Chain
+from runners.samples import Chain
 from tracker.errors import TrackerError
 
 _NEGLIGIBLE = 1e-6

@@ -14,7 +14,7 @@ from tracker.workspace import Workspace
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from runners.chain import Chain
+    from runners.samples import Chain
 
 
 def load_chain(workspace: Workspace, run: RunRecord) -> Chain:

@@ -10,7 +10,7 @@ import h5netcdf
 import numpy as np
 
 from runners.arrays import Array
-from runners.chain import Chain, Ladder, Pool
+from runners.samples import Chain, Ladder, Samples, TemperingRecord
 
 _TRACE = ("chain", "draw")
 _POOL_DIMENSIONS = {
@@ -45,7 +45,8 @@ def to_bytes(chain: Chain, attrs: Mapping[str, str | float]) -> bytes:
             for name, dimension in list(group.dimensions.items()):
                 group.create_variable(name, (name,), data=np.arange(dimension.size))
         _write(file, "tempered", _parameters(pool.parameters, ("sample",)))
-        weights = {name: (shape, getattr(pool, name)) for name, shape in _POOL_DIMENSIONS.items()}
+        columns = vars(pool) | vars(pool.tempering)
+        weights = {name: (shape, columns[name]) for name, shape in _POOL_DIMENSIONS.items()}
         tempered_stats = _write(file, "tempered_stats", weights)
         tempered_stats.attrs["log_prior_mass_error"] = pool.log_prior_mass_error
         rungs = {f.name: (("temperature",), getattr(chain.ladder, f.name)) for f in fields(Ladder)}
@@ -56,13 +57,16 @@ def to_bytes(chain: Chain, attrs: Mapping[str, str | float]) -> bytes:
 def from_bytes(content: bytes) -> Chain:
     """The chain that `to_bytes` wrote, to the last bit."""
     with h5netcdf.File(io.BytesIO(content), "r") as file:
+        columns = _read(file["tempered_stats"])
+        record = TemperingRecord(*(columns.pop(field.name) for field in fields(TemperingRecord)))
         return Chain(
             posterior=_read(file["posterior"]),
             log_likelihood=_read(file["sample_stats"])["total_log_likelihood"],
-            pool=Pool(
+            pool=Samples(
                 parameters=_read(file["tempered"]),
                 log_prior_mass_error=float(file["tempered_stats"].attrs["log_prior_mass_error"]),
-                **_read(file["tempered_stats"]),
+                tempering=record,
+                **columns,
             ),
             ladder=Ladder(**_read(file["ladder"])),
         )

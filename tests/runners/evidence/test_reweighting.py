@@ -53,8 +53,9 @@ def test_no_weight_at_all_is_refused(result):
 
 def test_heavy_tails_are_flagged_whatever_the_effective_size(result):
     pool = result.chain.pool
-    noise = stats.pareto(1 / 0.9).rvs(len(pool.log_weight), random_state=1)
-    assert "heavy-tailed" in Reweighter(pool, 1)(np.log(noise)).reason
+    size = len(pool.log_weight)
+    weights = stats.pareto(1 / 0.9).ppf((np.arange(size) + 0.5) / size)
+    assert "heavy-tailed" in Reweighter(pool, 1)(np.log(weights) - pool.log_weight).reason
 
 
 @pytest.mark.parametrize("shape", [-0.3, 0.3, 0.9])

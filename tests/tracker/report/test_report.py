@@ -19,7 +19,7 @@ def test_the_report_states_the_result_and_is_logged_to_mlflow(cli, lines, tmp_pa
     page = (lines / "lines-report.html").read_text(encoding="utf-8")
     assert re.findall("<h2>(.*)</h2>", page) == [
         *("Conclusion", "Evidence table", "Verdicts", "Prior sensitivity sweeps"),
-        *("Figures", "Diagnostics", "Provenance"),
+        *("Figures", "Modes", "Diagnostics", "Provenance"),
     ]
     stated = float(re.search(r"ln B = (\S+) ± \S+ for line/tight over flat/tight", page)[1])
     expected = exact_log_z("line", "tight") - exact_log_z("flat", "tight")

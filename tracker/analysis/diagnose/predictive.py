@@ -7,7 +7,7 @@ from pandas import DataFrame
 
 from runners import Model
 from runners.arrays import Array, Parameters, select
-from runners.likelihood import log_likelihood, pointwise_log_likelihood
+from runners.evaluator import log_likelihood, pointwise_log_likelihood
 from tracker.analysis.posterior import Posterior
 from tracker.analysis.simulation import each_draw, simulate_table, simulated_columns
 

@@ -7,7 +7,7 @@ import pandas as pd
 from pandas import DataFrame
 
 from runners.arrays import Parameters, select
-from runners.likelihood import log_likelihood
+from runners.evaluator import log_likelihood
 from tracker.analysis.posterior import Posterior
 from tracker.analysis.simulation import each_draw, simulate_table
 from tracker.errors import TrackerError

@@ -7,10 +7,10 @@ from pandas import DataFrame
 
 from runners import Model, ModelError
 from runners.arrays import Array, Parameters, select
-from runners.chain import Pool
+from runners.evaluator import log_likelihood
 from runners.evidence.prior_change import OTHER_PARAMETERS, WIDER_SUPPORT, prior_draws, supported
 from runners.evidence.reweighting import Reweighted, Reweighter, subsample
-from runners.likelihood import log_likelihood
+from runners.samples import Samples
 from tracker.analysis.forecast.surveys import joined
 from tracker.analysis.posterior import Posterior
 from tracker.errors import TrackerError
@@ -50,7 +50,7 @@ class Updater:
         if model.constraint and not _same_prior(stored, model):
             return Reweighted.refused("the constrained prior depends on the data")
 
-        def log_ratio(pool: Pool) -> Array:
+        def log_ratio(pool: Samples) -> Array:
             inside = supported(model, pool.parameters)
             draws, ratio = select(pool.parameters, inside), np.full(len(inside), -np.inf)
             if inside.any():
@@ -60,7 +60,7 @@ class Updater:
 
         return self._reweight(log_ratio)
 
-    def _reweight(self, log_ratio: Callable[[Pool], Array]) -> Reweighted:
+    def _reweight(self, log_ratio: Callable[[Samples], Array]) -> Reweighted:
         for reweighter in self._reweighters:
             if (result := reweighter(log_ratio(reweighter.pool))).reliable:
                 break

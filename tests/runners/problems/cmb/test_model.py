@@ -6,7 +6,7 @@ from scipy.special import logsumexp
 
 from runners import ModelError
 from runners.arrays import select
-from runners.likelihood import log_likelihood, pointwise_log_likelihood
+from runners.evaluator import log_likelihood, pointwise_log_likelihood
 from runners.problems.cmb import HYPOTHESES, build, sky_of
 from tests.cmb import MULTIPOLES, ORDERS, about_axes, log_bayes_factors, order_powers, simulated_sky
 

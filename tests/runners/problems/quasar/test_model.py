@@ -5,7 +5,7 @@ import pytest
 from scipy import special, stats
 
 from runners import ModelError
-from runners.likelihood import log_likelihood, pointwise_log_likelihood
+from runners.evaluator import log_likelihood, pointwise_log_likelihood
 from runners.problems.quasar import GROUPS, build, simulate_catalogue
 from runners.problems.quasar.sky import lookback_distance
 

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from runners import ModelError
-from runners.likelihood import log_likelihood, pointwise_log_likelihood
+from runners.evaluator import log_likelihood, pointwise_log_likelihood
 from runners.problems.solar import HYPOTHESES, build
 
 POINT = {"B": 60.0, "a": 0.9, "c": 1e-3, "d": -2e-6, "p": 1.1, "sigma": 7.0, "rho": 0.6}

@@ -11,6 +11,7 @@ from tracker.errors import TrackerError
 from tracker.papers.cmb import PROBLEM
 from tracker.queries import open_study
 
+QUADRATURE_ERROR = 0.005
 SKY = simulated_sky(7)
 STUDY = """\
 name = "sky"
@@ -150,15 +151,18 @@ def test_the_built_in_study_matches_the_reference(public_data, tmp_path, monkeyp
             assert [row["b"], row["l"], row["H_f"]] == pytest.approx(fit, abs=0.1)
             assert row["H_f"] == pytest.approx(fit[2], abs=0.05)
             exact = joint if row["prior"] == "joint" else conditional
-        assert row["log_bayes_factor"] == pytest.approx(exact, abs=0.1), row
+        assert row["log_bayes_factor"] == pytest.approx(
+            exact, abs=4 * np.hypot(row["error"], QUADRATURE_ERROR)
+        ), row
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("hypothesis", ["planarity", "m-preference", "m-preference-l23"])
 def test_a_turned_wmap_sky_matches_the_reference(public_data, hypothesis):
     table = rotated(PROBLEM.load(public_data("alm_wmap9_ilc_rebuilt.csv"), {}), 20, 35)
-    isotropic = estimate_evidence(build(table, "isotropic", "", {})).log_z
+    isotropic = estimate_evidence(build(table, "isotropic", "", {}))
     *_, conditional, joint = REFERENCE["wmap9_ilc_rebuilt", hypothesis]
     for measure, exact in (("conditional", conditional), ("joint", joint)):
         result = estimate_evidence(build(table, hypothesis, "", {"measure": measure}))
-        assert result.log_z - isotropic == pytest.approx(exact, abs=0.1)
+        error = np.linalg.norm([result.log_z_error, isotropic.log_z_error, QUADRATURE_ERROR])
+        assert result.log_z - isotropic.log_z == pytest.approx(exact, abs=4 * error)

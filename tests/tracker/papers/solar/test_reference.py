@@ -7,7 +7,7 @@ from scipy import special, stats
 from runners import estimate_evidence
 from tracker.papers.solar import PROBLEM
 
-# Exact ln Z under unit, normalised and scatter, to 0.013; then the best-fitting B.
+# Exact ln Z under unit, normalised and scatter; then the best-fitting B.
 EXACT = {
     ("yearly", "F1"): (-1616.906, -33.946, -223.637, 62.71),
     ("yearly", "F2"): (-1588.811, -33.461, -223.059, 64.61),
@@ -19,8 +19,13 @@ EXACT = {
     ("monthly", "R2"): (-47663.208, -72.375, -2907.999, 66.47),
 }
 ERROR_MODELS = ("unit", "normalised", "scatter")
+ERRORS = {"yearly": (0.01, 0.004, 0.004), "monthly": (0.013, 0.004, 0.006)}  # Of the exact values
 F3_LOW, F3_HIGH = np.array([50, 0, -0.01, -5e-5]), np.array([80, 2, 0.01, 5e-5])
 NORMAL = np.random.default_rng(1).standard_normal((40_000, 4))
+
+
+def assert_agrees(result, exact, error):
+    assert abs(result.log_z - exact) < 4 * np.hypot(result.log_z_error, error)
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +41,8 @@ def test_evidence_and_best_fit_are_the_exact_values(series, cadence, hypothesis,
     result = estimate_evidence(PROBLEM.build(series[cadence], hypothesis, error_model, {}))
     *exact, background = EXACT[cadence, hypothesis]
     assert result.trusted
-    assert result.log_z == pytest.approx(exact[ERROR_MODELS.index(error_model)], abs=0.08)
+    column = ERROR_MODELS.index(error_model)
+    assert_agrees(result, exact[column], ERRORS[cadence][column])
     assert result.summaries[0].max_likelihood == pytest.approx(background, abs=0.01)
 
 
@@ -45,7 +51,9 @@ def test_laplace_says_that_it_fails_where_r2_is_pinned_at_its_bound(series):
     assert "bound" in pinned.estimates["laplace"].note
     free = estimate_evidence(PROBLEM.build(series["monthly"], "F2", "unit", {}))
     assert not free.estimates["laplace"].note
-    assert free.estimates["laplace"].log_z == pytest.approx(EXACT["monthly", "F2"][0], abs=0.08)
+    assert free.estimates["laplace"].log_z == pytest.approx(
+        EXACT["monthly", "F2"][0], abs=4 * ERRORS["monthly"][0]
+    )
 
 
 def cubic_log_evidence(table, sigma, rho=0.0, power=1.0):
@@ -85,4 +93,5 @@ def closed_form(table, error_model):
 def test_f3_has_its_closed_form(series, cadence, error_model):
     result = estimate_evidence(PROBLEM.build(series[cadence], "F3", error_model, {}))
     assert result.trusted
-    assert result.log_z == pytest.approx(closed_form(series[cadence], error_model), abs=0.08)
+    # The closed form counts draws for its share of the cube, which is good to about this.
+    assert_agrees(result, closed_form(series[cadence], error_model), len(NORMAL) ** -0.5)

@@ -1,0 +1,1 @@
+"""Normalised densities on the latent coordinates, to sample and to evaluate."""

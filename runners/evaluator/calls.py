@@ -1,0 +1,103 @@
+"""Calling a model's likelihood: in batches, with every value checked."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from runners.arrays import Array, Parameters, select
+from runners.errors import ModelError, describe_draw
+from runners.model import Model
+from runners.priors.joint import count_draws
+
+# Draws × observations in one call: temporaries stay near the cache, and memory stays bounded.
+BATCH_ELEMENTS = 2**16
+
+
+def log_likelihood(model: Model, parameters: Parameters) -> Array:
+    """ln L of each draw, after the model's power; shape (n,)."""
+    return _evaluate(model, model.log_likelihood, "log_likelihood", parameters, 1)
+
+
+def pointwise_log_likelihood(model: Model, parameters: Parameters) -> Array:
+    """ln L of each draw and observation, after the model's power; shape (n, observations)."""
+    if model.pointwise is None:
+        raise ModelError("This needs ln L for each observation: give the Model `pointwise`.")
+    return _evaluate(model, model.pointwise, "pointwise", parameters, 2)
+
+
+def lenient_log_likelihood(model: Model, parameters: Parameters) -> Array:
+    """As `log_likelihood`, but −inf wherever the model fails."""
+
+    def attempt(batch: Parameters) -> Array:
+        size = count_draws(batch)
+        try:
+            return _call(model, model.log_likelihood, batch).reshape(size)
+        except Exception:
+            if size == 1:
+                return np.array([-np.inf])
+            halves = slice(size // 2), slice(size // 2, None)
+            return np.concatenate([attempt(select(batch, half)) for half in halves])
+
+    values = np.concatenate([np.empty(0), *map(attempt, _batches(model, parameters))])
+    return model.power * np.where(values < np.inf, values, -np.inf)
+
+
+def _batches(model: Model, parameters: Parameters) -> Iterator[Parameters]:
+    size = min(max(BATCH_ELEMENTS // (model.observations or 256), 1), 2048)
+    size = size if model.vectorised else 1
+    for start in range(0, count_draws(parameters), size):
+        yield select(parameters, slice(start, start + size))
+
+
+def _call(model: Model, function: Callable[[Any], Any], batch: Parameters) -> Array:
+    """Copies go in and come out: the function may write to its argument, and reuse its result."""
+    argument = {k: v.copy() if model.vectorised else v[0].item() for k, v in batch.items()}
+    with np.errstate(all="ignore"):
+        returned = function(argument)
+    values = np.asarray(returned).astype(float, casting="same_kind")
+    if np.ma.is_masked(returned):  # Whatever lies under a mask, it is no likelihood.
+        values[np.ma.getmaskarray(returned)] = -np.inf
+    return values
+
+
+def _evaluate(
+    model: Model, function: Callable[[Any], Any], name: str, parameters: Parameters, axes: int
+) -> Array:
+    parts = [_checked(model, function, name, batch, axes) for batch in _batches(model, parameters)]
+    values = np.concatenate(parts) if parts else np.empty((0,) * axes)
+    if not (values < np.inf).all():
+        where = tuple(np.argwhere(~(values < np.inf))[0])
+        raise ModelError(
+            f"{name} returned {'NaN' if np.isnan(values[where]) else '+inf'} at "
+            f"{describe_draw(parameters, where[0])}. Return -inf where the likelihood is zero, "
+            "or narrow the prior to where the model is defined."
+        )
+    return model.power * values
+
+
+def _checked(
+    model: Model, function: Callable[[Any], Any], name: str, batch: Parameters, axes: int
+) -> Array:
+    size = count_draws(batch)
+    try:
+        values = _call(model, function, batch)
+    except Exception as error:
+        for index in range(size if size > 1 else 0):  # Name the draw at fault, if one alone is.
+            _checked(model, function, name, select(batch, slice(index, index + 1)), axes)
+        hint = ""
+        if model.vectorised and batch and isinstance(error, TypeError | ValueError | IndexError):
+            hint = " It gets arrays of draws; if it takes one draw, pass vectorised=False."
+        raise ModelError(
+            f"{name} raised {type(error).__name__}: {error} at {describe_draw(batch, 0)}.{hint}"
+        ) from error
+    if values.ndim == axes - 1 and not (model.vectorised and batch):
+        values = values[None]
+    if values.ndim != axes or len(values) != size:
+        expected = f"({size},)" if axes == 1 else f"({size}, observations)"
+        raise ModelError(
+            f"{name} returned shape {values.shape} for {size} draws, starting at "
+            f"{describe_draw(batch, 0)}; it must return {expected}. Index parameters as "
+            "p[name][:, None] and sum over axis=1, or pass vectorised=False for one draw a call."
+        )
+    return values

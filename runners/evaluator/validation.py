@@ -1,0 +1,94 @@
+"""Mistakes in a model that would give a wrong evidence, and raise no error of their own."""
+
+from collections.abc import Mapping, Sequence
+from numbers import Real
+
+import numpy as np
+
+from runners.arrays import Array, select
+from runners.errors import ModelError, describe_draw
+from runners.evaluator.latent import Evaluator
+from runners.model import Model
+from runners.priors.checks import require_normalised, require_resolved
+from runners.priors.constraint import allowed
+
+_POINTS = 11
+# Far from the posterior, a solver's noise is a share of how much worse the fit is there.
+_SOLVER_SHARE = 0.01
+
+
+def validate(evaluator: Evaluator) -> tuple[dict[str, Array], Array]:
+    """Check the model at a few fixed draws from its prior; return them and their ln L.
+
+    This catches gross faults early. `solver_noise` judges noise where it matters.
+    """
+    model = evaluator.model
+    require_normalised(model.prior)
+    _require_usable_hints(model)
+    size = _POINTS if model.constraint is None else 20_000
+    points = model.prior.sample(size, np.random.default_rng(0))
+    # Mostly draws that meet the constraint, and some that may not, to pin the constraint too.
+    order = np.argsort(~allowed(model.constraint, points), kind="stable")
+    points = select(points, np.union1d(order[:_POINTS], np.arange(min(size, 3 * _POINTS))))
+    together = evaluator.log_likelihood_of(points)
+    possible = together[np.isfinite(together)]
+    slack = _SOLVER_SHARE * (1 + (possible.max() - np.median(possible) if len(possible) else 0))
+    for index in {int(together.argmax()), len(together) - 1}:
+        alone = evaluator.log_likelihood_of(select(points, slice(index, index + 1)))[0]
+        if not np.isclose(alone, together[index], rtol=_SOLVER_SHARE, atol=slack):
+            raise _unrepeatable(together[index], alone, describe_draw(points, index))
+    return points, together
+
+
+def solver_noise(evaluator: Evaluator, z: Array, before: Array, tolerance: float) -> float:
+    """The rms change in ln L when posterior draws z are evaluated again, one by one.
+
+    ln Z is no better defined than that. More than `tolerance` is refused.
+    """
+    z, before = z[:_POINTS], before[:_POINTS]
+    again = np.concatenate([evaluator.log_likelihood(point[None]) for point in z])
+    noise = float(np.sqrt(np.mean((again - before) ** 2)))
+    if noise > tolerance:
+        worst = int(np.abs(again - before).argmax())
+        place = describe_draw(evaluator.parameters(z), worst)
+        raise _unrepeatable(before[worst], again[worst], place)
+    return noise
+
+
+def require_resolved_prior(evaluator: Evaluator, z: Array) -> None:
+    """Check each prior's transform against its density at posterior draws z, in random order."""
+    charts = evaluator.charts
+
+    def log_likelihood(own: Array) -> Array:
+        return evaluator.explore(charts.from_prior(own))
+
+    require_resolved(
+        evaluator.model.prior, charts.to_prior(z[:500]), charts.centres, log_likelihood
+    )
+
+
+def _require_usable_hints(model: Model) -> None:
+    hints, prior = model.hints, model.prior
+    if not isinstance(hints, Sequence) or not all(isinstance(hint, Mapping) for hint in hints):
+        raise ModelError('hints must be a list of places, as in hints=[{"period": 12.1}].')
+    for hint in hints:
+        for name, value in hint.items():
+            if name not in prior.names:
+                known = ", ".join(prior.names) or "none"
+                raise ModelError(f"A hint names {name!r}, but the parameters are: {known}.")
+            if not isinstance(value, Real):
+                raise ModelError(f"A hint gives {name} as {value!r}, which is not a number.")
+        # A conditional prior may allow the value only for some values of earlier parameters.
+        z = np.random.default_rng(0).standard_normal((1000, prior.dimension))
+        values = {name: np.full(len(z), value) for name, value in hint.items()}
+        if np.isnan(prior.locate(z, values, np.zeros(prior.dimension))).any(axis=1).all():
+            place = describe_draw(values, 0)
+            raise ModelError(f"The hint at {place} lies outside the prior, which is zero there.")
+
+
+def _unrepeatable(first: float, second: float, place: str) -> ModelError:
+    return ModelError(
+        f"log_likelihood gave {first:.8g} and then {second:.8g} at {place}. It must not be random, "
+        "nor mix the draws that it gets together: check the axis of each sum. If it uses a "
+        "solver, tighten the solver's tolerance."
+    )

@@ -1,0 +1,104 @@
+"""From a method's last draws to its result."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from runners.arrays import Array, log_sum_exp, normalised, resample
+from runners.evidence import rlr
+from runners.evidence.criteria import information_criteria
+from runners.evidence.draws import VOID
+from runners.evidence.estimators import by_replica
+from runners.evidence.maximum import BestFits
+from runners.evidence.summaries import summarise
+from runners.evidence.thinning import thin
+from runners.result import Diagnostic, Estimate, Result
+from runners.run import Run
+from runners.samples import Chain, Samples, TemperingRecord
+from runners.tempering.assessment import Assessment
+
+_MOST_STORED_DRAWS = 50_000  # At the default size. More would slow sweeps, and help them little.
+_SAMPLE = 4000
+
+
+def posterior_sample(run: Run, assessment: Assessment) -> tuple[Array, Array]:
+    """Equally weighted draws in latent coordinates, in random order, and their ln L."""
+    chosen = assessment.draws[resample(normalised(_log_weights(assessment)), _SAMPLE, run.rng)]
+    return chosen.z, chosen.log_likelihood
+
+
+def conclude(run: Run, assessment: Assessment, fits: BestFits, checks: list[Diagnostic]) -> Result:
+    """`checks` are the method's own."""
+    model, (log_mass, mass_error) = run.evaluator.model, run.log_prior_mass
+    log_z = assessment.log_z - log_mass
+    estimates = {"rlr": Estimate(log_z, assessment.error)}
+    for name, found in assessment.estimates.items():
+        if name != "normalisers":
+            error = float(np.hypot(found.error, mass_error))
+            estimates[name] = Estimate(float(found.value) - log_mass, error)
+    criteria = information_criteria(fits.log_likelihood, model.prior.dimension, model.observations)
+    criteria["max_log_posterior"] = fits.log_posterior - log_mass
+    estimates["laplace"] = fits.laplace
+    if fits.laplace.log_z is not None:
+        estimates["laplace"] = replace(fits.laplace, log_z=fits.laplace.log_z - log_mass)
+        at_mode = model.prior.log_density({name: np.array([x]) for name, x in fits.mode.items()})
+        log_likelihood = fits.log_posterior - float(at_mode[0])
+        criteria["log_occam_factor"] = fits.laplace.log_z - log_mass - log_likelihood
+    chain = _chain(run, assessment)
+    return Result(
+        log_z=log_z,
+        log_z_error=assessment.error,
+        likelihood_calls=run.evaluator.calls,
+        estimates=estimates,
+        diagnostics=sorted([*assessment.diagnostics, *checks], key=lambda d: d.limit is None),
+        criteria=criteria,
+        summaries=summarise(model, chain, fits.max_likelihood, fits.mode),
+        chain=chain,
+        modes=[],
+        search=None,
+    )
+
+
+def _log_weights(assessment: Assessment) -> Array:
+    draws, betas = assessment.draws, assessment.betas
+    densities = rlr.log_densities(betas, draws.log_likelihood, draws.log_reference)
+    counts = np.bincount(draws.rung, minlength=len(betas) + 1)
+    regression = rlr.lose_labels(densities, counts, assessment.estimates["normalisers"].value)
+    return draws.log_likelihood - regression.log_pooled
+
+
+def _chain(run: Run, assessment: Assessment) -> Chain:
+    evaluator, draws, betas = run.evaluator, assessment.draws, assessment.betas
+    (log_mass, mass_error), normalisers = run.log_prior_mass, assessment.estimates["normalisers"]
+    megabytes, row_bytes = run.settings.chain_megabytes, 8 * (evaluator.dimension + 6)
+    traces = by_replica(draws, np.arange(len(draws)), len(betas) - 1)
+    traces = traces[:, :: int(np.ceil(traces.size * row_bytes / (0.25e6 * megabytes)))]
+    room = min(megabytes * 1e6 / row_bytes - traces.size, _MOST_STORED_DRAWS * megabytes / 9)
+    real = np.flatnonzero(draws.log_reference != VOID)
+    log_weight, tempered = _log_weights(assessment)[real], draws.rung[real] < len(betas)
+    # A generator of its own, so that the size of a chain changes nothing else.
+    chosen, chances = thin(
+        normalised(log_weight), tempered, int(room), np.random.default_rng(len(real))
+    )
+    kept, log_weight = draws[real[chosen]], log_weight[chosen] - np.log(chances)
+    parameters = evaluator.parameters(kept.z)
+    samples = Samples(
+        parameters={name: np.ascontiguousarray(values) for name, values in parameters.items()},
+        log_likelihood=kept.log_likelihood,
+        log_prior=evaluator.model.prior.log_density(parameters) - log_mass,
+        # Thinning adds noise to the weights' sum, which is known better: it is Z.
+        log_weight=log_weight - log_sum_exp(log_weight) + assessment.log_z - log_mass,
+        tempering=TemperingRecord(
+            log_reference=kept.log_reference,
+            rung=kept.rung,
+            replica=kept.replica,
+            betas=betas,
+            counts=np.bincount(draws.rung, minlength=len(betas) + 1),
+            log_normalisers=normalisers.value,
+            influence=normalisers.influence,
+        ),
+        log_prior_mass_error=mass_error,
+    )
+    posterior = evaluator.parameters(draws.z[traces.ravel()])
+    posterior = {name: values.reshape(traces.shape) for name, values in posterior.items()}
+    return Chain(posterior, draws.log_likelihood[traces], samples, assessment.ladder)

@@ -1,0 +1,66 @@
+"""The default method: search for modes, fit a reference, and run parallel tempering with RLR."""
+
+from collections.abc import Generator
+from dataclasses import replace
+
+import numpy as np
+
+from runners.evaluator.validation import require_resolved_prior
+from runners.evidence import diagnostics as checks
+from runners.methods.conclusion import conclude, posterior_sample
+from runners.methods.tempering.sampling import last_searches, retry, sample, worth_a_retry
+from runners.methods.tempering.state import Attempt, State
+from runners.methods.tempering.warm_up import adapt_and_search, search_from_the_prior, smc
+from runners.modes.listing import list_modes
+from runners.modes.search import first_peaks
+from runners.result import Diagnostic, Result, SearchDepth
+from runners.run import Run
+from runners.tempering.kernels import default_kernel
+from runners.tempering.smc import draw_population
+
+
+def begin(run: Run) -> State:
+    population = draw_population(run)
+    z, log_likelihood = population.particles.z[0], population.particles.log_likelihood[0]
+    findings = first_peaks(run, z, log_likelihood, run.sampling_calls_left / 8)
+    return State(default_kernel(run.evaluator.dimension), population, findings)
+
+
+def steps(run: Run, state: State) -> Generator[None, None, Result]:
+    """Every stage skips what `state` shows to be done, so this resumes wherever it was paused."""
+    while True:
+        while not (state.attempt and state.attempt.warmed_up):
+            yield from search_from_the_prior(run, state)
+            yield from smc(run, state)
+            yield from adapt_and_search(run, state)
+        attempt = state.attempt
+        yield from sample(run, state, attempt)
+        if attempt.fits or not worth_a_retry(run, state, attempt):
+            yield from last_searches(run, state, attempt)
+        if not worth_a_retry(run, state, attempt):
+            return _result(run, state, attempt)
+        retry(run, state, attempt)
+        yield
+
+
+def _result(run: Run, state: State, attempt: Attempt) -> Result:
+    assessment, findings = attempt.assessment, state.findings
+    assert assessment and attempt.fits
+    z, log_likelihood = posterior_sample(run, assessment)
+    if not run.rushed:
+        require_resolved_prior(run.evaluator, z)
+    diagnostics = [
+        checks.missed_peak(findings.lately_added(2), assessment.error),
+        checks.warm_up(run.rushed),
+        Diagnostic("solver_noise", state.noise),
+        Diagnostic("attempts", float(np.log2(state.effort)) + 1),
+    ]
+    assessment = replace(assessment, error=float(np.hypot(assessment.error, state.noise)))
+    depth = findings.added, findings.calls, findings.prior_draws, findings.optimisations
+    return replace(
+        conclude(run, assessment, attempt.fits, diagnostics),
+        modes=list_modes(
+            run.evaluator, attempt.reference.mixture, findings.peaks, z, log_likelihood
+        ),
+        search=SearchDepth(*depth),
+    )

@@ -1,0 +1,49 @@
+"""Images of a peak under swaps and sign flips that are nearly symmetries, or parts of one."""
+
+from itertools import combinations
+
+import numpy as np
+
+from runners.arrays import Array
+from runners.modes.landscape import Landscape, highest
+from runners.modes.peaks import Peak
+
+_STARTS = 6
+_FAR = 25  # Squared standard deviations: a nearer image lies on the peak itself.
+
+
+def images(landscape: Landscape) -> Array:
+    return images_of(landscape, landscape.bases[0])
+
+
+def images_of(landscape: Landscape, peak: Peak) -> Array:
+    """Those that lie the least deep below the peak, for their distance from it."""
+    summit, units = peak.summit, np.eye(landscape.dimension, dtype=bool)
+    pairs = np.array(list(combinations(range(len(summit)), 2)), dtype=int).reshape(-1, 2)
+    pairs = landscape.rng.permutation(pairs)[: landscape.breadth]
+    swapped = np.tile(summit, (len(pairs), 1))
+    np.put_along_axis(swapped, pairs, summit[pairs[:, ::-1]], axis=1)
+    flips = np.vstack([units, units[pairs].any(axis=1), units.any(axis=0)])
+    evaluator, values = landscape.evaluator, landscape.evaluator.parameters(summit[None])
+    # Mirrored about the prior's median, and about zero
+    negated = evaluator.locate(summit[None], {name: -value for name, value in values.items()})[0]
+    mirrors = [np.where(flips, -summit, summit), np.where(units, negated, summit)]
+    z = np.vstack([swapped, *mirrors, *_values_swapped(landscape, summit)])
+    # A density that is folded already has the exact copies.
+    folding, in_order = landscape.findings.folding, landscape.findings.symmetry.in_order
+    z = in_order(z[np.isfinite(z).all(axis=1)])
+    z = z[(folding.fold(z) != folding.fold(summit)).any(axis=1)]
+    distances = peak.distances(z)
+    z, distances = z[distances > _FAR], distances[distances > _FAR]
+    depths = (peak.height - landscape.height(z)).clip(min=0)
+    return highest(z, np.where(np.isfinite(depths), -(depths + 1) / distances, -np.inf), _STARTS)
+
+
+def _values_swapped(landscape: Landscape, summit: Array) -> list[Array]:
+    """Two periods, say, can trade values though their priors differ."""
+    evaluator = landscape.evaluator
+    values, names = evaluator.parameters(summit[None]), evaluator.model.prior.names
+    return [
+        evaluator.locate(summit[None], {a: values[b], b: values[a]})
+        for a, b in combinations([names[int(column)] for column in landscape.findings.grids], 2)
+    ]

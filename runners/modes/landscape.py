@@ -1,0 +1,130 @@
+"""What one round of searches is given."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from runners.arrays import Array, log_standard_normal
+from runners.densities.folding import Folding, Symmetry
+from runners.densities.mixture import Mixture
+from runners.evaluator import Evaluator
+from runners.modes.peaks import Peak
+
+_NUDGE = 1e-3
+_BULK = 4.5  # Searches go at least this many standard deviations out.
+_FAR, _FAR_STEP = 38, 0.25  # Where a normal's tail underflows
+
+
+@dataclass
+class Findings:
+    """All that the rounds so far have learnt, and what it cost.
+
+    Attributes:
+        grids: for each column along which ln L oscillates, quantiles that resolve it.
+        added: each round's share of Z in peaks that had been missed.
+    """
+
+    symmetry: Symmetry
+    folding: Folding = field(default_factory=Folding)
+    peaks: list[Peak] = field(default_factory=list)
+    grids: dict[str, Array] = field(default_factory=dict)
+    added: list[float] = field(default_factory=list)
+    calls: int = 0
+    prior_draws: int = 0
+    optimisations: int = 0
+
+    def lately_added(self, rounds: int) -> float:
+        return sum(self.added[::-1][:rounds])
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """The estimate so far: `draws` from `mixture` give `log_z`, good to about `error`.
+
+    With no draws it is only the sum of the known peaks.
+    """
+
+    mixture: Mixture
+    log_z: float
+    draws: float = 0
+    error: float = 0
+
+    def excess(self, z: Array, heights: Array | float) -> Array:
+        """ln of the posterior's density over the mixture's."""
+        return heights - self.log_z - self.mixture.log_density(z[None])[0]
+
+
+@dataclass
+class Landscape:
+    """The posterior, with any ordering constraint met by sorting the components.
+
+    Attributes:
+        breadth: the unit in which a search counts its draws.
+        bases: the peaks to search from; the first has the most mass.
+    """
+
+    evaluator: Evaluator
+    findings: Findings
+    rng: np.random.Generator
+    breadth: int
+    bases: list[Peak]
+    coverage: Coverage
+
+    @property
+    def dimension(self) -> int:
+        return self.evaluator.dimension
+
+    @property
+    def iterations(self) -> int:
+        """For BFGS, which needs about one for each dimension to learn a peak's shape."""
+        return 40 + 2 * self.dimension
+
+    @cached_property
+    def tails(self) -> list[Array]:
+        """For each coordinate, the places to visit in its prior's tails.
+
+        They stop where the parameter no longer changes, or is as many of its prior's widths out
+        as a normal one would be: a solver might never return from e⁴⁰.
+        """
+        places = np.arange(-_FAR, _FAR, _FAR_STEP) + _FAR_STEP / 2
+        prior, tails = self.evaluator.model.prior, []
+        for factor, resolved in prior.resolved(
+            prior.transform(np.zeros((len(places), prior.dimension)))
+        ):
+            with np.errstate(all="ignore"):
+                tails += list(
+                    resolved.transform(np.repeat(places[:, None], len(factor.names), 1)).T
+                )
+        for column, values in enumerate(tails):
+            low, middle, high = np.interp([-1, 0, 1], places, values)
+            with np.errstate(all="ignore"):
+                standard = (values - middle) / ((high - low) / 2)
+                moving = (np.abs(standard) < _FAR) & (
+                    np.abs(np.gradient(standard)) > _FAR_STEP / 10
+                )
+            tails[column] = places[(np.abs(places) > 2) & (moving | (np.abs(places) < _BULK))]
+        return tails
+
+    def log_likelihood(self, z: Array) -> Array:
+        """At points (..., d)."""
+        flat = self.findings.symmetry.in_order(z.reshape(-1, self.dimension))
+        return self.evaluator.explore(flat).reshape(z.shape[:-1])
+
+    def height(self, z: Array) -> Array:
+        """ln (prior × L)."""
+        return self.log_likelihood(z) + log_standard_normal(z)
+
+    def sloping(self, z: Array) -> Array:
+        """At each point, (n, d), the coordinates along which ln L has a slope, not steps."""
+        prior = self.evaluator.model.prior
+        nudges = _NUDGE * np.eye(self.dimension + 1, self.dimension, -1)
+        values = self.log_likelihood(z[:, None] + nudges)
+        flat = np.isclose(values[:, 1:], values[:, :1], rtol=1e-13, atol=1e-13)
+        return ~flat & ~np.isin(prior.names, prior.discrete_names())
+
+
+def highest(z: Array, values: Array, count: int) -> Array:
+    """The `count` points with the highest finite values."""
+    order = np.argsort(-values, kind="stable")[:count]
+    return z[order[np.isfinite(values[order])]]

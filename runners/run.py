@@ -1,0 +1,32 @@
+"""What every part of a method works with."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from runners.evaluator import Evaluator
+from runners.settings import Settings
+
+_RESERVE = 0.2  # Of the budget, for the best fits and the last searches, which follow the sampling
+
+
+@dataclass
+class Run:
+    """`log_prior_mass` is that of a constrained prior, with its error.
+
+    `rushed` says that the budget has cut the warm-up or a search for modes short.
+    """
+
+    evaluator: Evaluator
+    settings: Settings
+    rng: np.random.Generator
+    log_prior_mass: list[float]
+    rushed: bool = False
+
+    @property
+    def calls_left(self) -> int:
+        return self.settings.max_calls - self.evaluator.calls
+
+    @property
+    def sampling_calls_left(self) -> int:
+        return self.calls_left - int(_RESERVE * self.settings.max_calls)

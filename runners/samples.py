@@ -1,0 +1,92 @@
+"""The draws that a run keeps."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from runners.arrays import Array, normalised, resample, select
+
+
+@dataclass(frozen=True)
+class TemperingRecord:
+    """How RLR weighted n draws from K rungs (tempered ones, then the reference) and R replicas.
+
+    Attributes:
+        log_reference: (n,), ln of the reference density over the prior.
+        rung: (n,), the rung that made the draw.
+        replica: (n,), the independent replica that made it.
+        betas: (K − 1,), the inverse temperatures.
+        counts: (K,), each rung's number of draws before thinning.
+        log_normalisers: (K,), each rung's ln normalising constant.
+        influence: (R, K), each replica's share of the error of `log_normalisers`.
+    """
+
+    log_reference: Array
+    rung: Array
+    replica: Array
+    betas: Array
+    counts: Array
+    log_normalisers: Array
+    influence: Array
+
+
+@dataclass(frozen=True)
+class Samples:
+    """n weighted draws, with all that reweighting needs.
+
+    Attributes:
+        parameters: name → (n,).
+        log_likelihood: (n,), after the model's power.
+        log_prior: (n,), normalised.
+        log_weight: (n,), importance weights that allow for thinning; their sum is Z.
+        log_prior_mass_error: the error of a constrained prior's normalisation.
+    """
+
+    parameters: dict[str, Array]
+    log_likelihood: Array
+    log_prior: Array
+    log_weight: Array
+    tempering: TemperingRecord
+    log_prior_mass_error: float = 0.0
+
+    def __getitem__(self, index: Array) -> "Samples":
+        def at(record: Any, *names: str) -> dict[str, Any]:
+            return {name: getattr(record, name)[index] for name in names}
+
+        return replace(
+            self,
+            parameters=select(self.parameters, index),
+            tempering=replace(
+                self.tempering, **at(self.tempering, "log_reference", "rung", "replica")
+            ),
+            **at(self, "log_likelihood", "log_prior", "log_weight"),
+        )
+
+    def posterior_draws(self, size: int, rng: np.random.Generator) -> dict[str, Array]:
+        """Equally weighted draws from the posterior."""
+        return select(self.parameters, resample(normalised(self.log_weight), size, rng))
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """The tempered rungs, from the prior (β = 0) to the posterior (β = 1).
+
+    `swap_rate` and `overlap` are between a rung and the next, and NaN for the last.
+    """
+
+    betas: Array
+    mean_log_likelihood: Array
+    acceptance: Array
+    swap_rate: Array
+    overlap: Array
+
+
+@dataclass(frozen=True)
+class Chain:
+    """`posterior` and `log_likelihood` are the β = 1 rung's traces, shape (replicas, steps)."""
+
+    posterior: dict[str, Array]
+    log_likelihood: Array
+    pool: Samples
+    ladder: Ladder

@@ -1,0 +1,122 @@
+"""The estimate that the replicas' draws give, and the checks on it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from runners.arrays import Array
+from runners.densities.folding import Folding
+from runners.evidence import diagnostics as checks
+from runners.evidence.draws import Draws
+from runners.evidence.estimators import Replicated, by_replica, estimate
+from runners.evidence.pareto import UNRELIABLE, pareto_k
+from runners.evidence.rlr import Regression
+from runners.result import Diagnostic
+from runners.run import Run
+from runners.samples import Ladder
+from runners.tempering.parallel import Replicas
+from runners.tempering.reference import importance_ratios
+
+_MOST_TRACES = 15  # Blocks before the present one, to bound memory
+_SLUGGISH = 0.15  # A share of moves accepted. Rungs that their mixtures fit accept over a third.
+_ENDS = np.array([0.0, 1.0])
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """The estimates of all blocks together, and the last block's `draws` from the rungs `betas`.
+
+    `heavy_tailed` says that the reference's weights hint at posterior beyond its reach.
+    """
+
+    betas: Array
+    draws: Draws
+    estimates: dict[str, Replicated]
+    error: float
+    diagnostics: list[Diagnostic]
+    heavy_tailed: bool
+    ladder: Ladder
+
+    @property
+    def failed(self) -> set[str]:
+        return {check.name for check in self.diagnostics if not check.passed}
+
+    @property
+    def log_z(self) -> float:
+        """Before a constrained prior is normalised."""
+        return float(self.estimates["normalisers"].value[-2])
+
+
+def assess(run: Run, replicas: Replicas, folding: Folding, retried: bool) -> Assessment:
+    """Close the present block.
+
+    A ladder that disagrees with the reference may just lag, as at a phase transition. It does if
+    it falls short, since importance sampling is very unlikely to overshoot. It does too if it
+    overshoots, some rung hardly moves, and a deeper search has been `retried` and found no cause.
+    Its inner rungs are then left out, and RLR over the rest is bridge sampling.
+    """
+    betas, draws = replicas.walkers.betas, Draws.join(replicas.pieces)
+    regression, ends = draws.regression(betas), draws.ends(len(betas))
+    block, ladder = estimate(betas, draws, regression), _ladder(replicas, draws, regression)
+    if "importance" in block:
+        bridge = ends.regression(_ENDS)
+        block["bridge"] = Replicated(
+            bridge.log_normalisers, bridge.influence(ends.rung, ends.replica)
+        )
+    replicas.blocks.append(block)
+    replicas.pieces = []
+    estimates = {
+        name: Replicated.mean([each[name] for each in replicas.blocks])
+        for name in block
+        if all(name in each for each in replicas.blocks)
+    }
+    bridged, stones, lags = estimates.pop("bridge", None), estimates.get("stepping_stone"), False
+    if bridged and stones:
+        errors = checks.errors_above(bridged[-2], stones)
+        excused = errors < 0 or (retried and ladder.acceptance.min() < _SLUGGISH)
+        lags = bool(abs(errors) > checks.MOST_ERRORS and excused)
+    if bridged and lags:
+        betas, draws, regression, estimates["normalisers"] = _ENDS, ends, bridge, bridged
+    log_z, top = estimates["normalisers"][-2], len(betas) - 1
+    error = float(np.hypot(log_z.error, run.log_prior_mass[1]))
+    # Unfolded, a walker that never moved would seem to mix, by hopping between copies.
+    posterior = draws[by_replica(draws, np.arange(len(draws)), top)]
+    trace = np.dstack([folding.fold(posterior.z), posterior.log_likelihood])
+    replicas.traces = [*replicas.traces[-_MOST_TRACES:], trace]
+    names = [*run.evaluator.model.prior.names, "ln L"]
+    traces = dict(zip(names, np.moveaxis(np.hstack(replicas.traces), 2, 0), strict=True))
+    weights = regression.weights(1.0, draws.log_likelihood)
+    held = weights > 0
+    divergence = weights[held] @ (draws.log_likelihood[held] - regression.log_z) / weights.sum()
+    ratios = importance_ratios(draws[draws.rung > top], regression.log_z)
+    # No tail matters while the largest weight would move ln Z by a fraction of its error.
+    tail = pareto_k(ratios)
+    heavy_tailed = bool(tail > UNRELIABLE and ratios.max() > len(ratios) * log_z.error / 2)
+    support = np.isfinite(draws.log_likelihood[draws.rung == 0]).mean()
+    diagnostics = [
+        checks.precision(error, run.settings.precision),
+        *checks.cross_checks(log_z, estimates, lags),
+        checks.replica_agreement(log_z),
+        *checks.mixing(traces, heavy_tailed),
+        *checks.ladder_checks(ladder.overlap[:-1], ladder.swap_rate[:-1], support),
+        Diagnostic("pareto_k", min(tail, 10)),
+        Diagnostic("round_trips", replicas.statistics.round_trips),
+        Diagnostic("rungs_used", len(betas)),
+        Diagnostic("kl_divergence", float(divergence) + run.log_prior_mass[0]),
+        Diagnostic("reference_share", float(weights @ regression.shares[-1] / weights.sum())),
+    ]
+    return Assessment(betas, draws, estimates, error, diagnostics, heavy_tailed, ladder)
+
+
+def _ladder(replicas: Replicas, draws: Draws, regression: Regression) -> Ladder:
+    betas, statistics = replicas.walkers.betas, replicas.statistics
+    possible = draws[np.isfinite(draws.log_likelihood) & (draws.rung < len(betas))]
+    sums = np.bincount(possible.rung, possible.log_likelihood.clip(min=-1e300), len(betas))
+    counts = np.bincount(possible.rung, minlength=len(betas))
+    return Ladder(
+        betas=betas,
+        mean_log_likelihood=np.where(counts > 0, sums / counts.clip(min=1), np.nan),
+        acceptance=statistics.moved / statistics.steps,
+        swap_rate=np.append(2 * statistics.swapped / statistics.steps, np.nan),
+        overlap=np.append(regression.overlap(), np.nan),
+    )
