@@ -1,21 +1,14 @@
-"""Cost, in seconds × mean squared error, against nautilus, dynesty and UltraNest.
-
-Then the whole quasar table, stored and logged, against nautilus's time on one of its cells.
-"""
+"""Cost, in seconds × mean squared error, against nautilus, dynesty and UltraNest."""
 
 import argparse
-import tempfile
-from pathlib import Path
 
 import pandas as pd
 from joblib import Parallel, delayed
 
-from benchmarks import tracking
 from benchmarks.known import PROBLEMS, quasar
 from benchmarks.markdown import print_table
 from benchmarks.nested import PEERS, peer_trial
 from benchmarks.trials import trials
-from tracker.workspace import Workspace
 
 CASES = {
     "quasar-AAA": quasar("AAA"),
@@ -30,12 +23,14 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--peer-seeds", type=int, default=5)
     parser.add_argument("--jobs", type=int, default=2, help="runs at once, each on one thread")
+    parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS))
+    parser.add_argument("--problems", nargs="+", choices=CASES, default=list(CASES))
     options = parser.parse_args()
     # nautilus is slow: one seed, with its stated error, stands in for its scatter.
     tasks = [
         (peer, name, seed)
-        for peer in PEERS
-        for name in CASES
+        for peer in options.peers
+        for name in options.problems
         for seed in range(1, 2 if peer == "nautilus" else options.peer_seeds + 1)
     ]
     found = Parallel(options.jobs, batch_size=1, verbose=11)(
@@ -43,8 +38,8 @@ def main() -> None:
     )
     theirs = pd.DataFrame(tasks, columns=["peer", "problem", "seed"]).join(pd.DataFrame(found))
     rows = []
-    for name, known in CASES.items():
-        ours = trials(known, range(1, options.seeds + 1), options.jobs)
+    for name in options.problems:
+        ours = trials(CASES[name], range(1, options.seeds + 1), options.jobs)
         peers = dict(list(theirs[theirs["problem"] == name].groupby("peer")))
         for sampler, runs in {"ours": ours, **peers}.items():
             square, calls = _mean_square(runs), _cost(runs, "calls") / _cost(ours, "calls")
@@ -62,10 +57,6 @@ def main() -> None:
                 }
             )
     print_table(rows)
-    with tempfile.TemporaryDirectory() as folder:
-        table = tracking.seconds_of(Workspace.at(Path(folder)), "run", "quasar", "--jobs", 2)
-    cell = theirs.query("peer == 'nautilus' and problem == 'quasar-AAA'")["seconds"].item()
-    print(f"The 30-cell table: {table:.0f} s, {table / cell:.2f} of nautilus's {cell:.0f} s on one")
 
 
 def _mean_square(runs: pd.DataFrame) -> float:
