@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from runners.arrays import Array, effective_size, log_standard_normal, log_sum_exp, normalised
+from runners.arrays import Array, effective_size, log_standard_normal, log_sum_exp
 from runners.densities.fitting import fit_mixture
 from runners.densities.folding import Folding
 from runners.densities.mixture import Mixture
@@ -47,10 +47,12 @@ def _follow(landscape: Landscape, column: int, side: int) -> Iterator[Peak]:
         log_mass = float(log_sum_exp(np.append(log_weights, -np.inf)))
         if not log_mass > coverage.log_z + np.log(_LEAST_SHARE):
             return
-        weights = normalised(log_weights)
         # Truncated weights (Ionides 2008) keep a few lucky draws from collapsing the fit.
-        weights = np.minimum(weights, np.sort(weights)[-min(2 * dimension + 10, len(weights))])
-        if not weights.any() or effective_size(weights / weights.max()) < 3 * dimension:
+        most = np.sort(log_weights)[-min(2 * dimension + 10, len(log_weights))]
+        if most == -np.inf:
+            return
+        weights = np.exp(np.minimum(log_weights - most, 0))
+        if effective_size(weights) < 3 * dimension:
             return
         normal = fit_mixture(folding.fold(z), weights, rng, Folding(), splits=0)
         mean, axes = normal.means[0, 0], normal.factors[0, 0].copy()
