@@ -1,6 +1,7 @@
 """Reweighted evidences against closed forms, and the flags against cases that would be wrong."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -169,9 +170,9 @@ def test_a_model_with_no_parameter():
 
 @pytest.mark.slow
 def test_reliable_points_lie_within_their_errors():
-    found = pd.DataFrame(
-        row for bumps in LIKELIHOODS.values() for seed in (1, 2) for row in trials(bumps, seed, 100)
-    )
+    # The points of one run err together, so it is the number of runs that gives this its power.
+    runs = product(LIKELIHOODS.values(), range(10))
+    found = pd.DataFrame(row for bumps, seed in runs for row in trials(bumps, seed, 30))
     reliable = found[found["reliable"]]
     assert len(reliable) > 0.3 * len(found)
     assert (reliable["errors"] < 2).mean() > 0.92
