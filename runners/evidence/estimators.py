@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import exprel
 
 from runners.arrays import Array, log_sum_exp
 from runners.evidence.draws import Draws
@@ -74,18 +75,22 @@ def stepping_stone(betas: Array, traces: Array) -> Replicated:
 
 
 def thermodynamic(betas: Array, traces: Array) -> Replicated:
-    """∫ E[ln L] dβ by trapezoids: in β up to the first rung, then in ln β.
+    """∫ E[ln L] dβ, taking 1 / (max ln L − E[ln L]) as linear between rungs, as for a normal.
 
     Its error leaves out the discretisation bias, which is often the larger.
     """
     peak, possible = traces.max(), np.isfinite(traces[0])
-    depths = traces.clip(min=-1e100) - peak
+    depths = peak - traces.clip(min=-1e100)
     means = depths.mean(axis=2)
     means[0] = np.where(possible, depths[0], 0).mean(axis=1) / possible.mean()
-    gaps = np.diff(np.log(betas[1:]))
-    weights = np.concatenate([[0], betas[1:] * (np.pad(gaps, (1, 0)) + np.pad(gaps, (0, 1))) / 2])
-    weights[:2] += betas[1] / 2
-    integrals = weights @ means
+
+    def integral(levels: Array) -> Array:
+        logs = np.log(levels.clip(min=1e-100))
+        return np.diff(betas) @ (np.exp(logs[1:]) / exprel(np.diff(logs, axis=0)))
+
+    # A replica's share of the error is how far it alone pulls the integral from the average's.
+    average = means.mean(axis=1, keepdims=True)
+    whole = integral(average)[0]
+    spread = whole - integral(average + (means - average) / means.shape[1])
     support = log_mean_exp(np.where(possible, 0.0, -np.inf))
-    spread = (integrals - integrals.mean()) / len(integrals)
-    return Replicated(peak + integrals.mean() + support.value, spread + support.influence)
+    return Replicated(peak - whole + support.value, spread + support.influence)
