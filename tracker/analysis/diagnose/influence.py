@@ -106,10 +106,14 @@ class Influence:
         return table
 
     def _rerun_worst(self, subsets: Sequence[Array], results: list[list[Reweighted]]) -> set[int]:
-        """Replaces unreliable results by runs, those with the fewest effective draws first."""
+        """Replaces unreliable results by runs, those that seem to move ln Z most first.
+
+        Effective sizes cannot rank them: beside an outlier, many are down to a draw or two.
+        """
         budget = self._max_runs
         rerun: set[int] = set()
-        for row in np.argsort([min(part.ess for part in parts) for parts in results]).tolist():
+        shifts = np.abs([[part.shift for part in parts] for parts in results])
+        for row in np.argsort(-np.nan_to_num(shifts, nan=np.inf).max(axis=1)).tolist():
             failing = [side for side, part in enumerate(results[row]) if not part.reliable]
             if failing and len(failing) <= budget:
                 if not rerun:
