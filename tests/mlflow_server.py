@@ -58,7 +58,7 @@ class Person:
 
 def mlflow_runs(workspace, kind="run"):
     """The active runs of that kind, in the MLflow that the environment names."""
-    from tracker.chains.connection import connect
+    from tracker.mirror.connection import connect
 
     with connect(workspace) as client:
         experiments = [experiment.experiment_id for experiment in client.search_experiments()]

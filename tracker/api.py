@@ -58,7 +58,7 @@ def draws(
     study: StudyName, model: str, size: int = 4000, *, dataset: str | None = None, seed: int = 1
 ) -> DataFrame:
     """Equally weighted draws from a model's stored posterior, a column for each parameter."""
-    from tracker.chains.loading import load_chain
+    from tracker.mirror.loading import load_chain
 
     view = open_study(study)
     cell = view.cell(model, dataset)

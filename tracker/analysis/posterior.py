@@ -9,8 +9,8 @@ from pandas import DataFrame
 from runners import Model
 from runners.fingerprint import Probe
 from runners.samples import Chain
-from tracker.chains.loading import load_chain, load_data
 from tracker.errors import TrackerError
+from tracker.mirror.loading import load_chain, load_data
 from tracker.problem import Problem
 from tracker.queries import Cell, StudyView, require_trusted
 from tracker.store.configurations import get_configuration

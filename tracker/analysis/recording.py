@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 from pandas import DataFrame
 
 from tracker import style
-from tracker.chains.delivery import deliver
-from tracker.chains.files import keep
+from tracker.artifacts.files import keep
 from tracker.formats.data import plain, to_csv
+from tracker.mirror.delivery import deliver
 from tracker.queries import StudyView
 from tracker.store.analyses import add_analysis
 from tracker.store.records import AnalysisRecord

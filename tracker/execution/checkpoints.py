@@ -6,7 +6,7 @@ from pathlib import Path
 
 from runners import Checkpoint
 from runners.errors import ModelError
-from tracker.chains.files import write_atomically
+from tracker.artifacts.files import write_atomically
 from tracker.errors import TrackerError
 from tracker.workspace import Workspace
 

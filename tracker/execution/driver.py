@@ -5,7 +5,7 @@ from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tracker.chains.files import keep
+from tracker.artifacts.files import keep
 from tracker.execution import checkpoints
 from tracker.execution.executors import Executor
 from tracker.execution.leases import expire_dead_drivers, leasing

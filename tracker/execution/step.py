@@ -74,7 +74,7 @@ def step(task: Task) -> Reply:
 
 
 def _advance(task: Task) -> Finished | Paused:
-    from tracker.chains.artifacts import artifacts_of  # A driver needs no Matplotlib.
+    from tracker.artifacts.making import artifacts_of  # A driver needs no Matplotlib.
 
     specification = task.specification
     model = specification.build()

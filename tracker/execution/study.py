@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass
 
-from tracker.chains.delivery import delivering
 from tracker.errors import TrackerError
 from tracker.execution.cells import cells_of, known_configurations
 from tracker.execution.driver import Driver
@@ -14,6 +13,7 @@ from tracker.execution.executors import Executor, open_executor
 from tracker.execution.orders import orders_of
 from tracker.execution.patience import patiently
 from tracker.execution.progress import Progress
+from tracker.mirror.delivery import delivering
 from tracker.store.membership import DONE, adopt, existing_runs
 from tracker.store.records import RunRecord, StudyRecord
 from tracker.store.studies import save_study

@@ -7,10 +7,10 @@ from importlib import import_module
 from matplotlib.figure import Figure
 
 from runners import ModelError
-from tracker.chains.figures import ladder_figure, traces_figure
-from tracker.chains.loading import load_chain
+from tracker.artifacts.figures import ladder_figure, traces_figure
 from tracker.errors import TrackerError, unknown
 from tracker.figures import bands, corner, heatmap, influence, parameter, predictive, request
+from tracker.mirror.loading import load_chain
 from tracker.problem import Options
 from tracker.queries import StudyView
 from tracker.queries.analyses import current_analyses

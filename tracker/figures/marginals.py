@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from runners.arrays import Array, normalised
-from tracker.chains.loading import load_chain
+from tracker.mirror.loading import load_chain
 from tracker.queries import Cell, StudyView
 
 BINS = 60

@@ -7,8 +7,8 @@ from pandas import DataFrame
 
 from runners.arrays import Array
 from tracker.analysis.posterior import Posterior
-from tracker.chains.loading import load_data
 from tracker.errors import TrackerError
+from tracker.mirror.loading import load_data
 from tracker.problem import Options
 from tracker.queries import Cell, StudyView
 from tracker.queries.cells import default_prior

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from tracker.chains.delivery import deliver
-from tracker.chains.files import keep
+from tracker.artifacts.files import keep
 from tracker.errors import TrackerError
 from tracker.formats.terminal import printable
+from tracker.mirror.delivery import deliver
 from tracker.passwords import redact
 from tracker.queries import StudyView, evidence_table
 from tracker.queries.outdated import rerun_notes

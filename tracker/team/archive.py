@@ -16,7 +16,7 @@ import pydantic
 import sqlalchemy as sa
 
 from tracker import limits
-from tracker.chains import files
+from tracker.artifacts import files
 from tracker.errors import TrackerError
 from tracker.store import schema
 from tracker.store.columns import Json, Moment, OptionalJson, Real, Words

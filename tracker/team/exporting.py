@@ -6,10 +6,10 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from tracker.chains.entries import files_of
-from tracker.chains.files import replacing
-from tracker.chains.loading import load_artifact
+from tracker.artifacts.files import replacing
 from tracker.errors import TrackerError
+from tracker.mirror.entries import files_of
+from tracker.mirror.loading import load_artifact
 from tracker.store import schema
 from tracker.store.details import rows_by
 from tracker.store.records import RunRecord, StudyRecord

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from tracker.chains import files
-from tracker.chains.delivery import deliver
+from tracker.artifacts import files
+from tracker.mirror.delivery import deliver
 from tracker.store.configurations import ensure_configuration
 from tracker.store.database import Store
 from tracker.store.records import Artifact, Configuration, from_row

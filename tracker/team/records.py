@@ -1,6 +1,6 @@
 """The stored runs and analyses that upkeep goes over."""
 
-from tracker.chains.entries import Stored
+from tracker.mirror.entries import Stored
 from tracker.store.analyses import list_analyses
 from tracker.store.records import StudyRecord
 from tracker.store.runs import RunFilter, list_runs

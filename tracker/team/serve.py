@@ -12,8 +12,8 @@ from pathlib import Path
 
 from sqlalchemy import URL
 
-from tracker.chains.connection import ensure_store
 from tracker.errors import TrackerError
+from tracker.mirror.connection import ensure_store
 from tracker.store.database import Store
 from tracker.team import server
 from tracker.workspace import Workspace

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tracker.chains.connection import configure
 from tracker.errors import TrackerError
+from tracker.mirror.connection import configure
 
 _LEAN = {
     "PATH": "",  # MLflow calls on Docker at start-up if it finds the program. It needs none.

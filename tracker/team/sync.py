@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from tracker.chains import mirror
-from tracker.chains.connection import connect
-from tracker.chains.delivery import Delivery, is_held, send
-from tracker.chains.entries import Stored, entry_of, files_of
+from tracker.mirror import mlflow_runs
+from tracker.mirror.connection import connect
+from tracker.mirror.delivery import Delivery, is_held, send
+from tracker.mirror.entries import Stored, entry_of, files_of
 from tracker.store.annotations import set_delivery
 from tracker.store.records import StudyRecord
 from tracker.team.records import stored_records
@@ -27,10 +27,10 @@ def sync(workspace: Workspace, study: StudyRecord | None = None) -> Sync:
     missing: list[Stored] = []
     with connect(workspace) as client:
         for record in records:
-            run = mirror.find(client, record)
-            if run and mirror.is_complete(run):
+            run = mlflow_runs.find(client, record)
+            if run and mlflow_runs.is_complete(run):
                 outcome.present += 1
-                mirror.update_tags(client, run, entry_of(store, record))
+                mlflow_runs.update_tags(client, run, entry_of(store, record))
                 if not record.delivered:
                     set_delivery(store, record, run.info.run_id, delivered=True)
             elif is_held(workspace, record):

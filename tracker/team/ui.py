@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from urllib.parse import urlsplit
 
-from tracker.chains import connection
-from tracker.chains.delivery import deliver
-from tracker.chains.experiments import runs_page
 from tracker.errors import TrackerError
+from tracker.mirror import connection
+from tracker.mirror.delivery import deliver
+from tracker.mirror.experiments import runs_page
 from tracker.store.studies import list_studies
 from tracker.team import server
 from tracker.workspace import Workspace

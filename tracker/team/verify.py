@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from tracker.chains import files, mirror
-from tracker.chains.connection import connect
-from tracker.chains.entries import Stored, files_of, title_of
+from tracker.artifacts import files
 from tracker.errors import TrackerError
+from tracker.mirror import mlflow_runs
+from tracker.mirror.connection import connect
+from tracker.mirror.entries import Stored, files_of, title_of
 from tracker.store.records import Artifact, RunRecord, StudyRecord
 from tracker.team.records import stored_records
 from tracker.workspace import Workspace
@@ -71,11 +72,11 @@ def verify(
 def _check_both(
     client: MlflowClient, workspace: Workspace, record: Stored, repair: bool
 ) -> list[Finding]:
-    run, findings = mirror.find(client, record), []
+    run, findings = mlflow_runs.find(client, record), []
     for name, artifact in files_of(workspace.store, record).items():
         copies = {
             "workspace": _own_copy(workspace, artifact),
-            "MLflow": mirror.download(client, run, artifact) if run else None,
+            "MLflow": mlflow_runs.download(client, run, artifact) if run else None,
         }
         faults = {
             place: "missing" if content is None else files.fault(artifact, content)
@@ -92,7 +93,7 @@ def _check_both(
         if repair and sound is not None and any(faults.values()):
             files.keep(workspace, {name: sound})
             if run and faults["MLflow"]:
-                mirror.upload(client, workspace, run, artifact)
+                mlflow_runs.upload(client, workspace, run, artifact)
             mend = ""
         for place, fault in faults.items():
             if fault:

@@ -7,10 +7,11 @@ from scipy.optimize import brentq
 
 from tests.slopes import MODELS, STUDY, exact_log_bayes_factor
 from tracker.analysis.sweep import sweep
-from tracker.chains import files, mirror
-from tracker.chains.connection import connect
+from tracker.artifacts import files
 from tracker.errors import TrackerError
 from tracker.figures.sweep import figure
+from tracker.mirror import mlflow_runs
+from tracker.mirror.connection import connect
 from tracker.queries import log_bayes_factor, open_study
 from tracker.store.analyses import list_analyses
 from tracker.store.details import run_details
@@ -64,7 +65,9 @@ def test_a_grid_is_right_and_stored_with_its_figure(slopes):
     assert sorted(record.run_ids) == sorted(cell.runs[0].id for cell in slopes.cells)
     assert figure(record).axes[0].get_ylabel() == "offset_scale"
     with connect(slopes.workspace) as client:
-        logged = mirror.download(client, mirror.find(client, record), record.artifacts["sweep.png"])
+        logged = mlflow_runs.download(
+            client, mlflow_runs.find(client, record), record.artifacts["sweep.png"]
+        )
     assert logged.startswith(b"\x89PNG")
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
-from tracker.chains import files
+from tracker.artifacts import files
 from tracker.errors import TrackerError
 from tracker.store.details import details_of
 from tracker.store.runs import RunFilter, list_runs

@@ -10,7 +10,7 @@ MARKUP = '<script>document.title="ran"</script><img src=x onerror="document.titl
 
 
 def test_the_report_states_the_result_and_is_logged_to_mlflow(cli, lines, tmp_path):
-    from tracker.chains.connection import connect
+    from tracker.mirror.connection import connect
     from tracker.store.analyses import list_analyses
     from tracker.workspace import Workspace
 

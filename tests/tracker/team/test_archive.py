@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from tests.lines import edit
 from tests.mlflow_server import mlflow_runs
-from tracker.chains.files import keep
+from tracker.artifacts.files import keep
 from tracker.store import schema
 from tracker.store.analyses import add_analysis, list_analyses
 from tracker.store.annotations import add_note, add_tags, retract

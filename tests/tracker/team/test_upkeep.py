@@ -6,8 +6,8 @@ import pytest
 
 from tests.mlflow_server import mlflow_runs
 from tests.servers import free_port
-from tracker.chains.connection import connect
-from tracker.chains.files import path_of
+from tracker.artifacts.files import path_of
+from tracker.mirror.connection import connect
 from tracker.store.annotations import add_note, add_tags, retract
 from tracker.store.details import run_details
 from tracker.store.runs import get_run

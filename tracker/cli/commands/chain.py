@@ -21,8 +21,8 @@ def chain(
     getdist: Annotated[bool, typer.Option("--getdist", help="Write GetDist's text files.")] = False,
 ) -> None:
     """Export a run's chain, as NetCDF for ArviZ or for GetDist."""
-    from tracker.chains.saving import save_chain
     from tracker.store.runs import get_run
+    from tracker.team.saving import save_chain
     from tracker.workspace import Workspace
 
     workspace = Workspace.find()

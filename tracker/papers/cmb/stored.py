@@ -8,8 +8,8 @@ from pandas import DataFrame
 from runners.problems.cmb import sky_of
 from runners.problems.cmb.hypotheses import parse_multipoles
 from runners.problems.cmb.sky import Sky
-from tracker.chains.loading import load_data
 from tracker.errors import TrackerError
+from tracker.mirror.loading import load_data
 from tracker.problem import Options
 from tracker.queries import StudyView
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from tracker.chains import files, mirror
-from tracker.chains.connection import connect, describe
-from tracker.chains.entries import Stored, files_of, title_of
+from tracker.artifacts import files
 from tracker.errors import TrackerError
+from tracker.mirror import mlflow_runs
+from tracker.mirror.connection import connect, describe
+from tracker.mirror.entries import Stored, files_of, title_of
 from tracker.store.records import Artifact, RunRecord
 from tracker.workspace import Workspace
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def load_chain(workspace: Workspace, run: RunRecord) -> Chain:
-    from tracker.chains import netcdf
+    from tracker.artifacts import netcdf
 
     return netcdf.from_bytes(load_artifact(workspace, run, files.CHAIN))
 
@@ -43,8 +44,8 @@ def load_artifact(workspace: Workspace, record: Stored, name: str) -> bytes:
 
 def _download(workspace: Workspace, record: Stored, artifact: Artifact) -> bytes:
     with connect(workspace) as client:
-        run = mirror.find(client, record)
-        content = mirror.download(client, run, artifact) if run else None
+        run = mlflow_runs.find(client, record)
+        content = mlflow_runs.download(client, run, artifact) if run else None
     what = f"The {artifact.name} of {title_of(record)}"
     if content is None:
         raise TrackerError(

@@ -8,10 +8,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tracker.chains import files
-from tracker.chains.entries import Entry, Stored, entry_of, files_of
-from tracker.chains.experiments import ensure_experiment
+from tracker.artifacts import files
 from tracker.errors import TrackerError
+from tracker.mirror.entries import Entry, Stored, entry_of, files_of
+from tracker.mirror.experiments import ensure_experiment
 from tracker.store.records import Artifact
 from tracker.workspace import Workspace
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING
 
-from tracker.chains.connection import artifact_root, is_server
+from tracker.mirror.connection import artifact_root, is_server
 from tracker.workspace import Workspace
 
 if TYPE_CHECKING:

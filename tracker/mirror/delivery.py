@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING
 import sqlalchemy as sa
 from filelock import FileLock
 
-from tracker.chains import mirror
-from tracker.chains.connection import TIMEOUT_SECONDS, connect, describe, explain, named_address
-from tracker.chains.entries import Stored, files_of, title_of
-from tracker.chains.files import CHAIN, path_of
+from tracker.artifacts.files import CHAIN, path_of
 from tracker.errors import TrackerError
+from tracker.mirror import mlflow_runs
+from tracker.mirror.connection import TIMEOUT_SECONDS, connect, describe, explain, named_address
+from tracker.mirror.entries import Stored, files_of, title_of
 from tracker.store.analyses import list_analyses
 from tracker.store.annotations import set_delivery
 from tracker.store.records import Artifact, RunRecord, from_row
@@ -117,7 +117,7 @@ def send(
         try:
             # Or two processes could each find no MLflow run, and each make one.
             with FileLock(workspace.home / "delivery.lock", timeout=_LOCK_SECONDS):
-                run_id = mirror.write(client, workspace, record)
+                run_id = mlflow_runs.write(client, workspace, record)
             set_delivery(workspace.store, record, run_id, delivered=True)
             delivery.delivered += 1
         except TrackerError as error:

@@ -1,6 +1,6 @@
 import pytest
 
-from tracker.chains import files
+from tracker.artifacts import files
 from tracker.errors import TrackerError
 from tracker.store.records import Artifact
 from tracker.workspace import Workspace

@@ -8,7 +8,7 @@ from scipy import special, stats
 
 from runners import Model, estimate_evidence
 from tracker import style
-from tracker.chains import figures, getdist, netcdf
+from tracker.artifacts import figures, getdist, netcdf
 from tracker.errors import TrackerError
 
 NAMES = ["Δα/α", "draw", "chain", "sample", ".", "a b ", "a_b_", "50%", "%2F", r"$\x^$", "_nc4_x"]

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from tracker.chains import files, getdist
-from tracker.chains.loading import load_artifact, load_chain
+from tracker.artifacts import files, getdist
 from tracker.errors import TrackerError
+from tracker.mirror.loading import load_artifact, load_chain
 from tracker.store.records import RunRecord
 from tracker.workspace import Workspace
 

@@ -2,9 +2,9 @@
 
 from runners import Result
 from tracker import style
-from tracker.chains import netcdf
-from tracker.chains.figures import diagnostics_figure
-from tracker.chains.files import CHAIN, DATA, DIAGNOSTICS
+from tracker.artifacts import netcdf
+from tracker.artifacts.figures import diagnostics_figure
+from tracker.artifacts.files import CHAIN, DATA, DIAGNOSTICS
 from tracker.datasets import dataset
 from tracker.studies import RunSpecification
 

@@ -1,0 +1,1 @@
+"""The files of runs and analyses: their formats, and the workspace's checked copy."""

@@ -1,0 +1,1 @@
+"""MLflow's copy of runs, analyses and their files."""
