@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from tracker.artifacts.files import CHAIN, path_of
 from tracker.errors import TrackerError
-from tracker.mirror import mlflow_runs
+from tracker.mirror import copies
 from tracker.mirror.connection import TIMEOUT_SECONDS, connect, describe, explain, named_address
 from tracker.mirror.entries import Stored, files_of, title_of
 from tracker.store.analyses import list_analyses
@@ -117,7 +117,7 @@ def send(
         try:
             # Or two processes could each find no MLflow run, and each make one.
             with FileLock(workspace.home / "delivery.lock", timeout=_LOCK_SECONDS):
-                run_id = mlflow_runs.write(client, workspace, record)
+                run_id = copies.write(client, workspace, record)
             set_delivery(workspace.store, record, run_id, delivered=True)
             delivery.delivered += 1
         except TrackerError as error:

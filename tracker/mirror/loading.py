@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from tracker.artifacts import files
 from tracker.errors import TrackerError
-from tracker.mirror import mlflow_runs
+from tracker.mirror import copies
 from tracker.mirror.connection import connect, describe
 from tracker.mirror.entries import Stored, files_of, title_of
 from tracker.store.records import Artifact, RunRecord
@@ -44,8 +44,8 @@ def load_artifact(workspace: Workspace, record: Stored, name: str) -> bytes:
 
 def _download(workspace: Workspace, record: Stored, artifact: Artifact) -> bytes:
     with connect(workspace) as client:
-        run = mlflow_runs.find(client, record)
-        content = mlflow_runs.download(client, run, artifact) if run else None
+        run = copies.find(client, record)
+        content = copies.download(client, run, artifact) if run else None
     what = f"The {artifact.name} of {title_of(record)}"
     if content is None:
         raise TrackerError(

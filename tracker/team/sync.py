@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tracker.mirror import mlflow_runs
+from tracker.mirror import copies
 from tracker.mirror.connection import connect
 from tracker.mirror.delivery import Delivery, is_held, send
 from tracker.mirror.entries import Stored, entry_of, files_of
@@ -27,10 +27,10 @@ def sync(workspace: Workspace, study: StudyRecord | None = None) -> Sync:
     missing: list[Stored] = []
     with connect(workspace) as client:
         for record in records:
-            run = mlflow_runs.find(client, record)
-            if run and mlflow_runs.is_complete(run):
+            run = copies.find(client, record)
+            if run and copies.is_complete(run):
                 outcome.present += 1
-                mlflow_runs.update_tags(client, run, entry_of(store, record))
+                copies.update_tags(client, run, entry_of(store, record))
                 if not record.delivered:
                     set_delivery(store, record, run.info.run_id, delivered=True)
             elif is_held(workspace, record):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from tracker.artifacts import files
 from tracker.errors import TrackerError
-from tracker.mirror import mlflow_runs
+from tracker.mirror import copies
 from tracker.mirror.connection import connect
 from tracker.mirror.entries import Stored, files_of, title_of
 from tracker.store.records import Artifact, RunRecord, StudyRecord
@@ -72,11 +72,11 @@ def verify(
 def _check_both(
     client: MlflowClient, workspace: Workspace, record: Stored, repair: bool
 ) -> list[Finding]:
-    run, findings = mlflow_runs.find(client, record), []
+    run, findings = copies.find(client, record), []
     for name, artifact in files_of(workspace.store, record).items():
         copies = {
             "workspace": _own_copy(workspace, artifact),
-            "MLflow": mlflow_runs.download(client, run, artifact) if run else None,
+            "MLflow": copies.download(client, run, artifact) if run else None,
         }
         faults = {
             place: "missing" if content is None else files.fault(artifact, content)
@@ -93,7 +93,7 @@ def _check_both(
         if repair and sound is not None and any(faults.values()):
             files.keep(workspace, {name: sound})
             if run and faults["MLflow"]:
-                mlflow_runs.upload(client, workspace, run, artifact)
+                copies.upload(client, workspace, run, artifact)
             mend = ""
         for place, fault in faults.items():
             if fault:

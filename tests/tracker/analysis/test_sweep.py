@@ -10,7 +10,7 @@ from tracker.analysis.sweep import sweep
 from tracker.artifacts import files
 from tracker.errors import TrackerError
 from tracker.figures.sweep import figure
-from tracker.mirror import mlflow_runs
+from tracker.mirror import copies
 from tracker.mirror.connection import connect
 from tracker.queries import log_bayes_factor, open_study
 from tracker.store.analyses import list_analyses
@@ -65,9 +65,7 @@ def test_a_grid_is_right_and_stored_with_its_figure(slopes):
     assert sorted(record.run_ids) == sorted(cell.runs[0].id for cell in slopes.cells)
     assert figure(record).axes[0].get_ylabel() == "offset_scale"
     with connect(slopes.workspace) as client:
-        logged = mlflow_runs.download(
-            client, mlflow_runs.find(client, record), record.artifacts["sweep.png"]
-        )
+        logged = copies.download(client, copies.find(client, record), record.artifacts["sweep.png"])
     assert logged.startswith(b"\x89PNG")
 
 

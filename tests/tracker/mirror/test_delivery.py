@@ -14,7 +14,7 @@ from tests.lines import X, edit
 from tests.mlflow_server import mlflow_runs
 from tests.servers import free_port
 from tracker.artifacts.files import keep
-from tracker.mirror import mlflow_runs
+from tracker.mirror import copies
 from tracker.mirror.connection import configure, connect
 from tracker.mirror.delivery import deliver, waiting
 from tracker.mirror.loading import load_chain, load_data
@@ -109,7 +109,7 @@ def test_a_delivery_that_was_cut_short_is_completed_and_not_repeated(workspace):
         chain.unlink()
         set_delivery(workspace.store, run, None, delivered=False)
         assert deliver(workspace).delivered == 1
-        assert mlflow_runs.is_complete(client.get_run(run.mlflow_run_id)) and chain.is_file()
+        assert copies.is_complete(client.get_run(run.mlflow_run_id)) and chain.is_file()
         assert len(client.get_metric_history(run.mlflow_run_id, "log_z")) == 1
     assert_each_is_there_once(workspace)
 
