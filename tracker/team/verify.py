@@ -74,20 +74,20 @@ def _check_both(
 ) -> list[Finding]:
     run, findings = copies.find(client, record), []
     for name, artifact in files_of(workspace.store, record).items():
-        copies = {
+        contents = {
             "workspace": _own_copy(workspace, artifact),
             "MLflow": copies.download(client, run, artifact) if run else None,
         }
         faults = {
             place: "missing" if content is None else files.fault(artifact, content)
-            for place, content in copies.items()
+            for place, content in contents.items()
         }
-        sound = next((copies[place] for place, fault in faults.items() if not fault), None)
-        if copies["workspace"] is None and sound is not None:
+        sound = next((contents[place] for place, fault in faults.items() if not fault), None)
+        if contents["workspace"] is None and sound is not None:
             faults["workspace"] = ""  # It is fetched when it is needed.
-        if copies["MLflow"] is None and not record.delivered:
+        if contents["MLflow"] is None and not record.delivered:
             faults["MLflow"] = ""  # It is waiting.
-            if copies["workspace"] is None and not _made_here(workspace, record):
+            if contents["workspace"] is None and not _made_here(workspace, record):
                 continue
         mend = _NO_COPY if sound is None else _REPAIR
         if repair and sound is not None and any(faults.values()):
