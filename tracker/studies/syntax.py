@@ -47,9 +47,15 @@ def _meaningful_fields(node: ast.AST) -> Iterator[tuple[str, object]]:
             yield name, value
 
 
+def is_comment(node: object) -> bool:
+    """Whether it is a docstring, or a string that serves as a comment."""
+    text = node.value if isinstance(node, ast.Expr) else None
+    return isinstance(text, ast.Constant) and isinstance(text.value, str)
+
+
 def _says_nothing(node: object, parent: ast.AST) -> bool:
-    if isinstance(node, ast.Expr):  # a docstring, or a string that serves as a comment
-        return isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
+    if is_comment(node):
+        return True
     # Python versions differ in the empty pieces that they give an f-string.
     return isinstance(parent, ast.JoinedStr) and isinstance(node, ast.Constant) and not node.value
 

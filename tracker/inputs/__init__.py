@@ -1,0 +1,1 @@
+"""What a user's code reads besides its arguments: files, variables and libraries."""
