@@ -14,6 +14,7 @@ from tracker.workspace import Workspace
         ("at postgresql://ann:hunter2@db/x.", "at postgresql://ann:***@db/x."),
         ("https://ann:hun@t/er2@host:5000/api", "https://ann:***@host:5000/api"),
         ("postgresql://db/x?password=hunter2&a=b", "postgresql://db/x?password=***&a=b"),
+        ("host=db password='hun ter2' port=1", "host=db password=*** port=1"),
         ("http://127.0.0.1:5000/#/experiments/1", "http://127.0.0.1:5000/#/experiments/1"),
     ],
 )
@@ -25,6 +26,31 @@ def test_passwords_from_the_environment_are_hidden_wherever_they_stand(monkeypat
     monkeypatch.setenv("TRACKER_DATABASE_URL", "postgresql://ann:a%2Fb.c@db/x")
     monkeypatch.setenv("MLFLOW_TRACKING_PASSWORD", "hunter2")
     assert redact("KeyError: 'a/b.c', 'a%2Fb.c', hunter2") == "KeyError: '***', '***', ***"
+
+
+@pytest.mark.parametrize("word", ["line", "ln Z", "evidence-tracker", "0.05"])
+def test_a_password_that_is_an_ordinary_word_is_hidden_only_as_a_password(monkeypatch, word):
+    monkeypatch.setenv("PGPASSWORD", word)
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"https://ann:{word}@host")
+    prose = "evidence-tracker gives the ln Z of line/tight to 0.05, at "
+    assert redact(f"{prose}https://ann:{word}@host") == f"{prose}https://ann:***@host"
+    assert redact(f"user=ann password={word} port=1") == "user=ann password=*** port=1"
+
+
+@pytest.mark.parametrize("password", ["open sesame", "open/sesame", "open@sesame", "open#sesame"])
+@pytest.mark.parametrize("scheme", ["http://", "postgresql://", "http:/", "ftp://", ""])
+def test_no_message_about_mlflow_shows_a_password(cli, lines, monkeypatch, scheme, password):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"{scheme}a_n:{password}@127.0.0.1:{free_port()}/x")
+    before = set(lines.iterdir())
+    refused = cli("sync")
+    assert refused.code == 1 and "mlflow" in refused.err.lower()
+    assert "sesame" not in refused.err and "open" not in refused.err
+    assert set(lines.iterdir()) == before
+
+
+def test_a_schedulers_address_is_refused_without_its_password(cli, lines):
+    refused = cli("run", "study.toml", "--scheduler", f"ann:open sesame@127.0.0.1:{free_port()}")
+    assert refused.code == 1 and "no login" in refused.err and "sesame" not in refused.err
 
 
 @pytest.mark.parametrize(
@@ -40,6 +66,8 @@ def test_passwords_from_the_environment_are_hidden_wherever_they_stand(monkeypat
         "postgresql://ann:hunter2@127.0.0.1:port/x",
         "postgresql://ann:hunter2/x",
         "postgresql:/ann:hunter2@127.0.0.1/x",
+        "ann:a hunter2@127.0.0.1:{port}/x",
+        "postgresql://ann@127.0.0.1:{port}/x?password=a hunter2",
         "mysql://ann:hunter2@127.0.0.1/x",
     ],
 )

@@ -22,11 +22,15 @@ DATA = "data.parquet"
 DIAGNOSTICS = "diagnostics.png"
 
 
+def artifact_of(name: str, content: bytes) -> Artifact:
+    return Artifact(name, hashlib.sha256(content).hexdigest(), len(content))
+
+
 def keep(workspace: Workspace, files: Mapping[str, bytes]) -> list[Artifact]:
     """Puts the files safely on disk, and gives the records that find them again."""
     kept = []
     for name, content in files.items():
-        artifact = Artifact(name, hashlib.sha256(content).hexdigest(), len(content))
+        artifact = artifact_of(name, content)
         path = path_of(workspace, artifact)
         if not (path.is_file() and path.read_bytes() == content):
             write_atomically(path, content)

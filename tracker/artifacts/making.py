@@ -5,6 +5,7 @@ from tracker import style
 from tracker.artifacts import netcdf
 from tracker.artifacts.figures import diagnostics_figure
 from tracker.artifacts.files import CHAIN, DATA, DIAGNOSTICS
+from tracker.artifacts.sharing import without_unused
 from tracker.datasets import dataset
 from tracker.studies import RunSpecification
 
@@ -29,5 +30,5 @@ def artifacts_of(spec: RunSpecification, result: Result) -> dict[str, bytes]:
         DIAGNOSTICS: style.to_bytes(diagnostics_figure(result, title), "png", dpi=90),
     }
     if spec.dataset.table is not None:
-        files[DATA] = dataset.to_bytes(spec.dataset.table)
+        files[DATA] = dataset.to_bytes(without_unused(spec.dataset.table))
     return files

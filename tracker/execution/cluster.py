@@ -22,6 +22,8 @@ _QUEUED = 2
 
 class Cluster:
     def __init__(self, address: str, jobs: int | None) -> None:
+        if "@" in address:  # It is not quoted back, as it may hold a password.
+            raise TrackerError("A Dask scheduler's address has no login: give tcp://HOST:PORT.")
         self.address, self.jobs = redact(address), jobs
         try:
             self.client = distributed.Client(address, timeout=10, set_as_default=False)

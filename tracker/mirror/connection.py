@@ -13,33 +13,14 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from tracker.errors import TrackerError
+from tracker.mirror import settings
+from tracker.mirror.addresses import require_safe
 from tracker.passwords import redact
 from tracker.store.database import Store
 from tracker.workspace import Workspace
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
-
-TIMEOUT_SECONDS = 10
-
-_NO_TELEMETRY = {
-    "MLFLOW_DISABLE_TELEMETRY": "true",
-    "DO_NOT_TRACK": "true",
-    "MLFLOW_MODEL_CATALOG_URI": "",
-}
-_DEFAULTS = {
-    # With MLflow's own values, one call to a server that is down blocks for four minutes.
-    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0",
-    "MLFLOW_HTTP_REQUEST_TIMEOUT": str(TIMEOUT_SECONDS),
-    "MLFLOW_LOGGING_LEVEL": "CRITICAL",
-    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
-    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
-}
-
-
-def configure() -> None:
-    """Must come before MLflow is imported."""
-    os.environ.update(_DEFAULTS | dict(os.environ) | _NO_TELEMETRY)
 
 
 def named_address() -> str:
@@ -67,11 +48,12 @@ def describe(workspace: Workspace) -> str:
 @contextmanager
 def connect(workspace: Workspace) -> Iterator[MlflowClient]:
     """A client. Whatever goes wrong while it is used becomes one message, with no password."""
-    configure()
     try:
-        from mlflow import MlflowClient
+        with settings.lent():
+            require_safe(named_address())
+            from mlflow import MlflowClient
 
-        yield MlflowClient(named_address() or open_own_store(workspace))
+            yield MlflowClient(named_address() or open_own_store(workspace))
     except TrackerError:
         raise
     except Exception as error:
@@ -96,12 +78,12 @@ def open_own_store(workspace: Workspace) -> str:
     return address
 
 
+@settings.lent()
 def ensure_store(folder: Path) -> str:
     """The address of an MLflow SQLite store in `folder`, which is made if it is missing.
 
     MLflow crashes if two processes make one together, and cannot finish a half-made one.
     """
-    configure()
     from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
     database, partial = folder / "mlflow.db", folder / "mlflow.db.part"

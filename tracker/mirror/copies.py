@@ -8,10 +8,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import sqlalchemy as sa
+
 from tracker.artifacts import files
+from tracker.artifacts.sharing import shareable
 from tracker.errors import TrackerError
 from tracker.mirror.entries import Entry, Stored, entry_of, files_of
 from tracker.mirror.experiments import ensure_experiment
+from tracker.store import schema
 from tracker.store.records import Artifact
 from tracker.workspace import Workspace
 
@@ -50,9 +54,8 @@ def is_complete(run: Run | None) -> bool:
 
 def write(client: MlflowClient, workspace: Workspace, record: Stored) -> str:
     """Makes or completes the record's MLflow run, and gives its id. To repeat it is harmless."""
-    artifacts = files_of(workspace.store, record).values()
-    for artifact in artifacts:
-        files.read(workspace, artifact)  # A damaged file must not spread.
+    stored = files_of(workspace.store, record).values()
+    artifacts = [_fit_to_share(workspace, record, artifact) for artifact in stored]
     entry = entry_of(workspace.store, record)
     run = _open_run(client, workspace, record, entry)
     run_id: str = run.info.run_id
@@ -81,6 +84,18 @@ def download(client: MlflowClient, run: Run, artifact: Artifact) -> bytes | None
         return None
     with tempfile.TemporaryDirectory() as folder:
         return Path(repository.download_artifacts(artifact.name, folder)).read_bytes()
+
+
+def _fit_to_share(workspace: Workspace, record: Stored, artifact: Artifact) -> Artifact:
+    """MLflow's copy is checked against SQL, so a file that must be trimmed is replaced there."""
+    content = files.read(workspace, artifact)  # A damaged file must not spread.
+    if artifact.name != files.DATA or (shared := shareable(artifact.name, content)) == content:
+        return artifact
+    (trimmed,) = files.keep(workspace, {artifact.name: shared})
+    row = sa.update(schema.artifacts).filter_by(run_id=record.id, name=artifact.name)
+    with workspace.store.write() as connection:
+        connection.execute(row.values(sha256=trimmed.sha256, size=trimmed.size))
+    return trimmed
 
 
 def _repository(client: MlflowClient, run: Run) -> ArtifactRepository:

@@ -16,8 +16,9 @@ from filelock import FileLock
 from tracker.artifacts.files import CHAIN, path_of
 from tracker.errors import TrackerError
 from tracker.mirror import copies
-from tracker.mirror.connection import TIMEOUT_SECONDS, connect, describe, explain, named_address
+from tracker.mirror.connection import connect, describe, explain, named_address
 from tracker.mirror.entries import Stored, files_of, title_of
+from tracker.mirror.settings import TIMEOUT_SECONDS
 from tracker.store.analyses import list_analyses
 from tracker.store.annotations import set_delivery
 from tracker.store.records import Artifact, RunRecord, from_row

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, TypeVar
 
+from tracker.paths import file_name
 from tracker.store.database import Store
 from tracker.store.details import run_details
 from tracker.store.records import AnalysisRecord, Artifact, RunDetails, RunRecord
@@ -78,7 +79,7 @@ def _run_entry(run: RunRecord, details: RunDetails) -> Entry:
     }
     tags = {
         "mlflow.user": run.user,
-        "mlflow.source.name": run.problem,
+        "mlflow.source.name": file_name(run.problem),
         "mlflow.note.content": _verbatim(remarks),
         "kind": "run",
         "run": run.id,

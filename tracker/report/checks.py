@@ -1,6 +1,7 @@
 """The report's diagnostics and provenance."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import pandas as pd
 
@@ -9,6 +10,7 @@ from tracker.analysis.diagnose import diagnose
 from tracker.analysis.diagnose.influence import abridged
 from tracker.errors import TrackerError
 from tracker.formats.readable import fields, heading
+from tracker.paths import file_name
 from tracker.queries import Cell, StudyView
 from tracker.queries.run_layout import HASH_DIGITS
 from tracker.report.parts import Part, part
@@ -16,6 +18,7 @@ from tracker.report.results import drawn
 from tracker.store.details import details_of
 from tracker.store.records import RunRecord
 from tracker.store.runs import RunFilter, list_runs
+from tracker.studies.study import load_study
 
 SIMULATIONS = 200
 MOST_OBSERVATIONS = 10
@@ -72,15 +75,22 @@ def provenance(view: StudyView) -> Iterator[Part]:
     study = {
         "owner": record.owner,
         "last_run_(UTC)": record.updated_at,
-        "problem": record.problem,
+        "problem": file_name(record.problem),
         "model_hash": record.model_hash[:HASH_DIGITS],
         "method": sorted({f"{run.method} (version {run.sampler_version})" for _, run in named}),
         "sampler": record.settings,
         "versions": versions,
     }
     yield part("Study", frame=fields(study))
+    stated = _stated_credits(view)
     datasets = [
-        (name, each.rows, each.simulated, each.dataset_identity[:HASH_DIGITS], each.credit)
+        (
+            name,
+            each.rows,
+            each.simulated,
+            each.dataset_identity[:HASH_DIGITS],
+            stated.get(name, each.credit),
+        )
         for name, each in {cell.dataset: cell.configuration for cell in view.cells}.items()
         if name
     ]
@@ -95,6 +105,18 @@ def provenance(view: StudyView) -> Iterator[Part]:
         if rows:
             yield part(title, frame=pd.DataFrame(rows, columns=columns))
     yield from _runs(view, named)
+
+
+def _stated_credits(view: StudyView) -> dict[str, str]:
+    """Those in the study's file, if it is at hand: a corrected credit needs no new run."""
+    if view.folder is None:
+        return {}
+    try:
+        study = load_study(view.folder / Path(view.record.path).name)
+    except TrackerError:
+        return {}
+    entries = study.datasets if study.name == view.record.name else ()
+    return {entry.label: entry.credit for entry in entries if entry.credit}
 
 
 def _runs(view: StudyView, named: list[tuple[str, RunRecord]]) -> Iterator[Part]:

@@ -12,6 +12,7 @@ from tracker.errors import TrackerError
 from tracker.formats.terminal import printable
 from tracker.mirror.delivery import deliver
 from tracker.passwords import redact
+from tracker.paths import without_folders
 from tracker.queries import StudyView, evidence_table
 from tracker.queries.outdated import rerun_notes
 from tracker.queries.scales import find_scale
@@ -87,7 +88,7 @@ def _render(view: StudyView, sections: list[Section]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["text"] = lambda text: printable(redact(text))
+    environment.filters["text"] = lambda text: printable(without_folders(redact(text)))
     return environment.get_template("report.html.jinja").render(
         name=view.record.name,
         simulated=[name for name in view.datasets if view.where(dataset=name)[0].simulated],

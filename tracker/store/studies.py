@@ -11,6 +11,7 @@ from tracker.errors import TrackerError, unknown
 from tracker.hashing import by_value, digest
 from tracker.store.columns import now
 from tracker.store.configurations import WITH_DATASET
+from tracker.store.credits import correct_credits
 from tracker.store.database import Store
 from tracker.store.records import CellRecord, Configuration, StudyRecord, from_row
 from tracker.store.schema import cells, studies
@@ -49,6 +50,8 @@ def save_study(
             StudyRecord, connection.execute(upsert.returning(studies)).mappings().one()
         )
         connection.execute(sa.delete(cells).filter_by(study_id=study.id))
+        described = (cell.configuration for cell in table)
+        correct_credits(connection, {each.dataset_identity: each.credit for each in described})
         if table:
             connection.execute(
                 sa.insert(cells), [vars(cell) | {"study_id": study.id} for cell in table]

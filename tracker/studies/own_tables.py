@@ -17,31 +17,65 @@ from tracker.studies.syntax import Words
 
 Configure = Callable[[pd.DataFrame], list[RunSpecification]]
 
+_MOST_TRIED_SINGLY = 20  # Each trial builds every model of the study.
+
 
 def configure_plain_table(
     table: pd.DataFrame, layout: Layout, words: Words, names: Collection[str], configure: Configure
 ) -> list[RunSpecification]:
-    """A study's configurations on `table`, whose spare columns are marked as unused.
+    """A study's configurations on a table that the tracker read, and so must check.
 
-    A column is spare if the source never mentions it, and every model is the same without it.
     Columns among `names`, such as the study's hypotheses, keep their spelling.
     """
     table = _respell(table, words, {*names, *layout.columns, *(layout.names or ())})
-    unnamed = [name for name in table.columns if name not in words.strings | words.attributes]
+    unnamed = _unnamed(table, words)
     _check_values(table, table.columns.difference(unnamed, sort=False), layout)
-    if unnamed:
+    configurations = _without_spare(table, unnamed, configure)
+    spare = configurations[0].dataset.table.attrs["unused"] if configurations else ()  # type: ignore[union-attr]
+    needed = (name for name in unnamed if name not in spare)
+    _check_values(table, (name for name in needed if _is_numeric(table[name])), layout)
+    return configurations or configure(table)
+
+
+def configure_loaded_table(
+    table: pd.DataFrame, words: Words, configure: Configure
+) -> list[RunSpecification]:
+    """A study's configurations on a table that the user's own code gave."""
+    return _without_spare(table, _unnamed(table, words), configure) or configure(table)
+
+
+def _unnamed(table: pd.DataFrame, words: Words) -> list[str]:
+    return [name for name in table.columns if name not in words.strings | words.attributes]
+
+
+def _without_spare(
+    table: pd.DataFrame, unnamed: list[str], configure: Configure
+) -> list[RunSpecification]:
+    """The configurations with the spare columns marked as unused; none if no column is spare.
+
+    A column is spare if the source never mentions it, and every model is the same without it.
+    """
+
+    def attempt(spare: list[str]) -> list[RunSpecification]:
         marked = table.copy()
-        marked.attrs["unused"] = unnamed
+        marked.attrs["unused"] = spare
         try:
-            without = [each.behaviour for each in configure(table.drop(columns=unnamed))]
+            without = [each.behaviour for each in configure(table.drop(columns=spare))]
             configurations = configure(marked)
         except (ModelError, TrackerError):
-            pass  # If a column was not the cause, the same error follows.
-        else:
-            if without == [each.behaviour for each in configurations]:
-                return configurations
-        _check_values(table, (name for name in unnamed if _is_numeric(table[name])), layout)
-    return configure(table)
+            return []  # If a column was not the cause, the same error follows.
+        return configurations if without == [each.behaviour for each in configurations] else []
+
+    found = attempt(unnamed) if unnamed else []
+    if found or len(unnamed) < 2:
+        return found
+    # The model computes some column's name. Text is tried first, as the likelier to be private.
+    spare: list[str] = []
+    by_kind = sorted(unnamed, key=lambda name: (pd.api.types.is_numeric_dtype(table[name]), name))
+    for name in by_kind[:_MOST_TRIED_SINGLY]:
+        if configurations := attempt([*spare, name]):
+            spare, found = [*spare, name], configurations
+    return found
 
 
 def _respell(table: pd.DataFrame, words: Words, keep: Collection[str]) -> pd.DataFrame:

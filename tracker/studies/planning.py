@@ -15,7 +15,7 @@ from tracker.hashing import by_value
 from tracker.studies import mistakes
 from tracker.studies.loading import load_table
 from tracker.studies.names import ModelName
-from tracker.studies.own_tables import configure_plain_table
+from tracker.studies.own_tables import configure_loaded_table, configure_plain_table
 from tracker.studies.source import ProblemSource, find_source
 from tracker.studies.specification import RunSpecification, specify
 from tracker.studies.study import Study
@@ -51,6 +51,8 @@ def plan(study: Study) -> Plan:
         if source.files and entry.path and not problem.load:
             layout, names = Layout.of(entry.options), study.hypotheses + study.error_models
             groups.append(configure_plain_table(table, layout, words, names, configure))
+        elif source.files:
+            groups.append(configure_loaded_table(table, words, configure))
         else:
             groups.append(configure(table))
 

@@ -3,13 +3,16 @@
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 
-from tracker.artifacts.files import replacing
+from tracker.artifacts.files import artifact_of, replacing
+from tracker.artifacts.sharing import shareable
 from tracker.errors import TrackerError
 from tracker.mirror.entries import files_of
 from tracker.mirror.loading import load_artifact
+from tracker.paths import file_name, without_folders
 from tracker.store import schema
 from tracker.store.details import rows_by
 from tracker.store.records import RunRecord, StudyRecord
@@ -19,6 +22,9 @@ from tracker.team.records import stored_records
 from tracker.workspace import Workspace
 
 _UNDELIVERED = {"mlflow_run_id": None, "delivered": False}
+_PATHS = ("path", "problem")
+# A model is rebuilt from its hyperparameters, and the rest is what people wrote.
+_VERBATIM = ("hyperparameters", "text", "tag", "retraction", "credit")
 
 
 def export_study(workspace: Workspace, study: StudyRecord, path: Path) -> tuple[int, int]:
@@ -31,11 +37,30 @@ def export_study(workspace: Workspace, study: StudyRecord, path: Path) -> tuple[
     with workspace.store.read() as connection:
         tables = _tables(connection, study.id, runs, analyses)
     with replacing(path) as file, zipfile.ZipFile(file, "w") as packed:
-        archive.write_rows(packed, tables)
+        packed_as = {}
         for record in records:
-            for name, artifact in files_of(workspace.store, record).items():
-                archive.write_file(packed, artifact, load_artifact(workspace, record, name))
+            for name, stored in files_of(workspace.store, record).items():
+                content = shareable(name, load_artifact(workspace, record, name))
+                packed_as[name, stored.sha256] = artifact = artifact_of(name, content)
+                archive.write_file(packed, artifact, content)
+        for row in tables["artifacts"]:
+            row.update(vars(packed_as[row["name"], row["sha256"]]))
+        archive.write_rows(packed, _without_paths(tables))
     return len(runs), len(analyses)
+
+
+def _without_paths(tables: Tables) -> Tables:
+    def cleaned(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {cleaned(key): cleaned(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return list(map(cleaned, value))
+        return without_folders(value) if isinstance(value, str) else value
+
+    for row in (row for rows in tables.values() for row in rows):
+        for column in row.keys() - _VERBATIM:
+            row[column] = file_name(row[column]) if column in _PATHS else cleaned(row[column])
+    return tables
 
 
 def _tables(connection: sa.Connection, study: int, runs: set[int], analyses: set[int]) -> Tables:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from tracker.store import schema
+from tracker.store.credits import correct_credits
 from tracker.store.database import Store
 from tracker.team.archive import Row, Tables
 
@@ -65,6 +66,8 @@ class Merge:
             planned = sa.update(schema.study_runs).filter_by(study_id=stored.id, role="planned")
             execute(planned.values(role="former"))
             execute(sa.delete(schema.cells).filter_by(study_id=stored.id))
+            credits = {each["identity"]: each["credit"] for each in self.tables["datasets"]}
+            correct_credits(self.connection, credits)
             for cell in self.tables["cells"]:
                 configuration = self.configurations[cell["configuration_id"]]
                 self.insert(schema.cells, cell, study_id=stored.id, configuration_id=configuration)

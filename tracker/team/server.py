@@ -7,11 +7,12 @@ import ssl
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from tracker.errors import TrackerError
-from tracker.mirror.connection import configure
+from tracker.mirror import settings as mlflow_settings
 
 _LEAN = {
     "PATH": "",  # MLflow calls on Docker at start-up if it finds the program. It needs none.
@@ -19,6 +20,7 @@ _LEAN = {
     "MLFLOW_ENABLE_AI_GATEWAY": "false",
     "MLFLOW_SERVER_ENABLE_MCP": "false",
     "MLFLOW_SERVER_DISABLE_SECURITY_MIDDLEWARE": "false",
+    "MLFLOW_CONFIGURE_LOGGING": "true",
     "_MLFLOW_SGI_NAME": "uvicorn",
 }
 
@@ -60,11 +62,13 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def prepare(settings: Mapping[str, str]) -> None:
-    """Must come before MLflow is imported, as it reads its settings then."""
-    configure()
+    """Takes over this process. It must come before MLflow is imported, which reads settings."""
+    mlflow_settings.apply()
+    os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "CRITICAL")
     os.environ.update({**settings, **_LEAN})
     os.environ.pop("MLFLOW_TRACKING_URI", None)  # The server is not its own client.
     warnings.filterwarnings("ignore", "starlette.middleware.wsgi is deprecated")
+    import_module("mlflow")  # Now, so that it sets up the server's logging.
 
 
 def application(store: str, artifact_root: str, *, authenticated: bool = False) -> Any:

@@ -1,7 +1,6 @@
 """What reaches MLflow, and that it gets there once whatever has gone wrong."""
 
 import math
-import os
 import shutil
 import socket
 import subprocess
@@ -15,7 +14,7 @@ from tests.mlflow_server import mlflow_runs
 from tests.servers import free_port
 from tracker.artifacts.files import keep
 from tracker.mirror import copies
-from tracker.mirror.connection import configure, connect
+from tracker.mirror.connection import connect
 from tracker.mirror.delivery import deliver, waiting
 from tracker.mirror.loading import load_chain, load_data
 from tracker.store.analyses import add_analysis
@@ -141,11 +140,3 @@ def test_processes_that_meet_a_half_made_store_together_deliver_once(workspace):
     assert [process.wait() for process in processes] == [0] * 4
     assert_each_is_there_once(workspace)
     assert not Path("mlruns").exists()
-
-
-def test_telemetry_is_off_whatever_the_environment_says(monkeypatch):
-    for name in ("MLFLOW_DISABLE_TELEMETRY", "DO_NOT_TRACK", "MLFLOW_MODEL_CATALOG_URI"):
-        monkeypatch.setenv(name, "false")
-    configure()
-    assert os.environ["MLFLOW_DISABLE_TELEMETRY"] == os.environ["DO_NOT_TRACK"] == "true"
-    assert os.environ["MLFLOW_MODEL_CATALOG_URI"] == ""

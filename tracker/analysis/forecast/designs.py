@@ -13,6 +13,7 @@ from tracker.datasets import columns
 from tracker.datasets.dataset import used_columns
 from tracker.datasets.tables import read_table
 from tracker.errors import TrackerError, unknown
+from tracker.paths import file_name
 from tracker.problem import Options
 from tracker.studies.recording import Recording
 
@@ -30,6 +31,7 @@ def read_designs(
         name, table = _read(truth, design, recording, number)
         if table.empty:
             raise TrackerError(f"The design {name} has no rows.")
+        name = f"{name} ({number})" if name in found else name
         found[name] = _conform(table, truth.data, simulated)
     for name in options.keys() - recording.used.keys():
         raise unknown("option for reading a design", name, recording.used)
@@ -51,7 +53,7 @@ def _read(truth: Posterior, design: Design, options: Options, number: int) -> tu
     if not Path(design).is_file():
         error = unknown("design", name, [*problem.designs, REPEAT])
         raise TrackerError(f"{error} Nor is there a file of that name.")
-    return name, (problem.load or read_table)(Path(design), options)
+    return file_name(name), (problem.load or read_table)(Path(design), options)
 
 
 def _conform(table: DataFrame, data: DataFrame, simulated: Sequence[str]) -> DataFrame:
@@ -65,6 +67,8 @@ def _conform(table: DataFrame, data: DataFrame, simulated: Sequence[str]) -> Dat
                 f"The design {table.attrs.get('file', '')} lacks the column '{name}'. It needs "
                 f"every column that is not simulated: {', '.join(sorted(needed))}."
             )
+        elif data[name].dtype == columns.column(table, name).dtype == np.int64:
+            conformed[name] = columns.column(table, name).to_numpy()  # A float cannot hold an id.
         elif is_numeric_dtype(data[name]):
             values = columns.numbers(table, name)
             like_data = values.astype(data[name].to_numpy().dtype)
