@@ -55,7 +55,9 @@ def _canonical(value: object) -> str:
     # A spreadsheet keeps 15 digits, and a change of unit disturbs only those after them.
     if isinstance(value, float):
         return f"{value + 0.0:.15g}" if value == value else ""
-    return "" if value is None or value is pd.NA else str(value)
+    if isinstance(value, pd.Timestamp):  # As a text file spells it.
+        return str(value).removesuffix(" 00:00:00")
+    return "" if value is None or value is pd.NA or value is pd.NaT else str(value)
 
 
 def to_bytes(table: pd.DataFrame) -> bytes:

@@ -1,26 +1,17 @@
 """The keys of a `[dataset]` table that say how a file is written."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator
 
+from tracker.errors import TrackerError, unknown
 from tracker.validation import validate
 
 
 class Layout(BaseModel):
-    """Rows are numbered as the file's lines, or a spreadsheet's rows, from 1.
-
-    Attributes:
-        columns: the problem's name for a column → the file's.
-        header: the row that names the columns.
-        names: the columns' names, for a file with no header.
-        skip: rows to leave out, such as one of units.
-        ragged: rows may lack cells at their end, which then count as missing.
-        allow_missing: a user's own model gets missing values as NaN, where they would be refused.
-        text: columns that stay text though they look like numbers.
-        comment: what a comment line starts with; "" for no comments.
-    """
+    """docs/study-files.md describes each key. Rows are numbered as the file's lines, from 1."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -37,6 +28,7 @@ class Layout(BaseModel):
     text: list[str] = []
     comment: str = "#"
     sheet: str | None = None
+    table: PositiveInt | str | None = None
 
     @field_validator("thousands")
     @classmethod
@@ -59,3 +51,17 @@ class Layout(BaseModel):
         """The layout among a dataset's options, whose other keys are the problem's."""
         given = {key: options[key] for key in cls.model_fields if key in options}
         return validate(cls, given, "dataset.")
+
+    def choose(self, names: list[str], path: Path, key: str = "table") -> int:
+        """The index of the table or sheet to read. One with no name of its own goes by number."""
+        labels = [n if n and names.count(n) == 1 else str(i) for i, n in enumerate(names, start=1)]
+        wanted = getattr(self, key)
+        if wanted is None and len(names) > 1:
+            raise TrackerError(
+                f"{path} has several {key}s: {', '.join(labels)}. Name one under [dataset], as in "
+                f'{key} = "{labels[0]}".'
+            )
+        for index, label in enumerate(labels):
+            if wanted in (None, index + 1) or str(wanted).casefold() == label.casefold():
+                return index
+        raise unknown(f"{key} of {path}", str(wanted or 1), labels)

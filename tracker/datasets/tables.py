@@ -1,93 +1,77 @@
 """The one reader of tables, for every problem."""
 
-from collections.abc import Mapping, Sequence
+import gzip
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from tracker import limits
-from tracker.datasets import cells, columns, delimited, formats
-from tracker.datasets.grid import Row, split_header
+from tracker.datasets import cells, columns, delimited, formats, grid
 from tracker.datasets.layout import Layout
 from tracker.errors import TrackerError
 
-# The columns' names, each column's cells, and each row's number.
-Cells = tuple[Sequence[str], Sequence[Sequence[str]], Sequence[int]]
-
 
 def read_table(path: Path | str, options: Mapping[str, Any] | None = None) -> pd.DataFrame:
-    """The table in a file: delimited text, ECSV, FITS, VOTable, Parquet or xlsx.
+    """The table in a file. `options` may hold the keys of `Layout`; others are left alone.
 
-    `options` may hold the keys of `Layout`; others are left alone. The index holds each row's
-    number in the file and `attrs["file"]` its path, for the messages of `columns`.
+    The index holds each row's number and `attrs["file"]` the path, for the messages of `columns`.
     """
     path, layout = Path(path), Layout.of(options or {})
     if not path.is_file():
         raise TrackerError(f"There is no file {path}. A study's paths start from its own folder.")
-    megabytes = path.stat().st_size / 1e6
-    limits.require_within(megabytes, limits.TABLE_MEGABYTES, str(path), "MB", "Drop some columns.")
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     try:
-        names, values, numbers = _read_cells(path, layout)
+        frame, is_typed = _read(path, suffix, layout)
     except TrackerError:
         raise
     except Exception as error:  # Each format's library has errors of its own for a damaged file.
         raise TrackerError(
-            f"{path} cannot be read as a {path.suffix} table: {error}. Check that it is whole, "
+            f"{path} cannot be read as a {suffix} table: {error}. Check that it is whole, "
             "and that its ending fits its format."
         ) from error
-    if not numbers:
+    if frame.empty:
         raise TrackerError(f"{path} has no rows of data.")
+    if frame.columns.has_duplicates:
+        twice = frame.columns[frame.columns.duplicated()][0]
+        raise TrackerError(f"{path} has two columns named '{twice}'. Rename one.")
 
-    named = _name_columns(names, values, path)
-    renamed = {columns.find(named, theirs, path): ours for ours, theirs in layout.columns.items()}
+    renamed = {columns.find(frame, theirs, path): ours for ours, theirs in layout.columns.items()}
     if len(renamed) < len(layout.columns):
         raise TrackerError(f"{path}: `columns` gives one of the file's columns two names.")
     replaced = {name.casefold() for name in layout.columns}
-    text = {name.casefold() for name in layout.text}
-    typed = {
-        renamed.get(name, name): (
-            cells.as_text(column)
-            if text & {name.casefold(), renamed.get(name, name).casefold()}
-            else cells.typed(column, layout)
-        )
-        for name, column in named.items()
-        if name in renamed or name.casefold() not in replaced
-    }
-    table = pd.DataFrame(typed, index=pd.Index(numbers, name="row"))
+    text, found = {name.casefold() for name in layout.text}, {}
+    for theirs, column in frame.items():
+        ours = renamed.get(theirs, theirs)
+        if text & {theirs.casefold(), ours.casefold()}:
+            values = cells.as_text(column.astype("string").fillna(""))
+        else:
+            values = cells.widened(column) if is_typed else cells.typed(column.tolist(), layout)
+        if theirs in renamed or theirs.casefold() not in replaced:
+            found[ours] = values
+    table = pd.DataFrame(found, index=frame.index.rename("row"))
     table.attrs.update(file=str(path), marks=layout.model_dump(include={"decimal", "thousands"}))
     return table
 
 
-def _read_cells(path: Path, layout: Layout) -> Cells:
-    suffix = path.suffix.lower()
-    if suffix in formats.ASTROPY_FORMATS:
-        return _from_frame(formats.read_astropy(path), layout)
-    if suffix in (".parquet", ".pq"):
-        return _from_frame(formats.read_parquet(path), layout)
-    read_rows = formats.read_sheet if suffix in (".xlsx", ".xlsm") else delimited.read_rows
-    return _from_rows(read_rows(path, layout), layout, path)
-
-
-def _from_rows(rows: list[Row], layout: Layout, path: Path) -> Cells:
-    names, data = split_header(rows, layout, path)
-    values = [[row.cells[index] for row in data] for index in range(len(names))]
-    return names, values, [row.number for row in data]
-
-
-def _from_frame(frame: pd.DataFrame, layout: Layout) -> Cells:
-    frame = frame.set_axis(range(1, len(frame) + 1)).drop(list(layout.skip), errors="ignore")
-    values = [[formats.spelled(v, layout) for v in column.array] for _, column in frame.items()]
-    return [str(name).strip() for name in frame.columns], values, list(frame.index)
-
-
-def _name_columns(
-    names: Sequence[str], values: Sequence[Sequence[str]], path: Path
-) -> dict[str, Sequence[str]]:
-    named: dict[str, Sequence[str]] = {}
-    for position, (name, column) in enumerate(zip(names, values, strict=True), start=1):
-        if name in named:
-            raise TrackerError(f"{path} has two columns named '{name}'. Rename one.")
-        if name or any(column):
-            named[name or f"column {position}"] = column
-    return named
+def _read(path: Path, suffix: str, layout: Layout) -> tuple[pd.DataFrame, bool]:
+    """The table, and whether its format has types. If not, its cells are text."""
+    most = limits.TABLE_MEGABYTES
+    limits.require_within(path.stat().st_size / 1e6, most, str(path), "MB", "Drop some columns.")
+    with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
+        content = file.read(most * 10**6 + 1)
+    if len(content) > most * 10**6:
+        raise TrackerError(f"{path} unpacks to over the limit of {most} MB. Drop some columns.")
+    if suffix in (".xlsx", ".xlsm"):
+        return grid.to_frame(formats.read_sheet(content, layout, path), layout, path), False
+    if suffix in formats.BINARY:
+        frame = formats.BINARY[suffix](content, layout, path)
+    else:
+        text = delimited.decode(content, layout.encoding, path)
+        if not (format := formats.stated_format(text, suffix)):
+            return delimited.read(text, layout, path), False
+        frame = formats.read_ascii(text, format)
+    limits.require_rows(len(frame), path)
+    frame = frame.set_axis(range(1, len(frame) + 1)).rename(columns=lambda name: str(name).strip())
+    return frame.drop(list(layout.skip), errors="ignore"), True

@@ -1,4 +1,6 @@
 import datetime
+import re
+import tomllib
 
 import numpy as np
 import pandas as pd
@@ -8,6 +10,7 @@ from openpyxl import Workbook
 
 from tracker import limits
 from tracker.datasets import columns
+from tracker.datasets.cells import looks_numeric
 from tracker.datasets.dataset import identity
 from tracker.datasets.tables import read_table
 from tracker.errors import TrackerError
@@ -51,9 +54,10 @@ CHANGES = {
         '# a 12" disk, or; two\n' + text.replace("\n", "\n# seen, 1 time\n", 2)
     ),
     "hash header": lambda text: "#" + text,
-    "spaced hash header": lambda text: "# Three short words\n# " + text + "# the end\n",
+    "spaced hash header": lambda text: "# A few short words\n# " + text + "# the end\n",
     "title": lambda text: "Table 1: stars, as seen in 2020; revised\n\n" + text,
-    "title as wide as the table": lambda text: "Three short words\n" + text,
+    "comment as wide as the table": lambda text: "# Three short words\n" + text,
+    "underlined title": lambda text: "Stars\n-----\n" + text,
     "title and hash header": lambda text: "Stars\n# " + text,
     "capitals": lambda text: text.replace("name", "NAME").replace("x", "X"),
     "typeset minus": lambda text: text.replace("-", "−"),
@@ -174,6 +178,7 @@ def test_another_encoding_is_refused_until_it_is_stated(read, encoding):
         ('x,y\n1,2\n"3,4\n5,6\n', "row 3: a quotation mark"),
         ("1,2\n3,4\n", "names = "),
         ("k,y\na,1\nb,2\nTotal,3\n", r"skip = \[4\]"),
+        ("x,y\n1,2\n---,---\n3,4\n", "row 3, column x: '---' is not a number"),
         ("x,x\n1,2\n", "two columns named 'x'"),
         ("x,y\n", "no rows"),
         ("", "no rows"),
@@ -205,11 +210,59 @@ def test_a_row_that_is_commented_out_is_reported(read, caplog):
     assert read(text, comment="")["id"].tolist() == ["a", "#7", "b"]
 
 
-def test_a_doubtful_header_is_reported_and_can_be_stated(read, caplog):
-    text = "length,time\nm,s\n1,2\n"
-    read(text)
-    assert "row 2 was taken as the header" in caplog.text
-    assert read(text, header=1, skip=[2]).to_dict("list") == {"length": [1], "time": [2]}
+@pytest.mark.parametrize(
+    ("text", "mend"),
+    [
+        ("length,time\nm,s\n1,2\n", {"header": 1, "skip": [2]}),
+        ("# length time\n# per pixel\n1 2\n", {"header": 1}),
+        ("My stars\nlength time\n1 2\n", {"header": 2}),
+    ],
+)
+def test_where_two_rows_could_be_the_header_neither_is_picked(read, text, mend):
+    with pytest.raises(TrackerError, match=r"rows 1 .* and 2 .* header = 1 or 2"):
+        read(text)
+    assert read(text, **mend).to_dict("list") == {"length": [1], "time": [2]}
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["# Thanks for reading\n#\n#   mean\n#  depth\n", "# [n] [depth in m] [kind]\n", ""],
+    ids=["prose", "bracketed", "none"],
+)
+def test_with_no_clear_header_the_message_gives_names_that_work(read, heading):
+    text = heading + "1 2.5 a\n2 3.5 b\n3 4.5 a\n"
+    with pytest.raises(TrackerError, match="no row clearly names") as refusal:
+        read(text)
+    advice = tomllib.loads(re.search(r"names = \[.*?\]", str(refusal.value))[0])
+    assert read(text, **advice)["c2"].tolist() == [2.5, 3.5, 4.5]
+
+
+def test_a_name_may_look_like_a_unit_or_a_gap(read):
+    assert list(read("star,[Fe/H],Na,Mg\na,0.1,2,3\n")) == ["star", "[Fe/H]", "Na", "Mg"]
+
+
+def test_r_gives_its_rows_names_no_heading(read):
+    table = read('"a" "b"\n"1" 0.25 4\n"2" 0.75 5\n')
+    assert table[["a", "b"]].to_numpy().tolist() == [[0.25, 4], [0.75, 5]]
+
+
+@pytest.mark.parametrize(
+    ("text", "second"),
+    [
+        ("k,v\na,1\nb,2\n\nx,y,z\n1,2,3\n4,5,6\n7,8,9\n", 5),
+        ("x,y,z\n1,2,3\n4,5,6\n7,8,9\n\nk,v\na,1\n", 6),
+        ("x,y\n1,2\n3,4\nx,z\n5,6\n", 4),
+        ("# t flux\n1 2\n3 4\n# t mag\n5 6\n", 4),
+    ],
+)
+def test_two_tables_in_one_file_are_never_joined_or_dropped(read, text, second):
+    with pytest.raises(TrackerError, match=rf"two tables, from rows 1 .* header = {second},"):
+        read(text)
+    assert read(text, header=second).index[0] == second + 1
+
+
+def test_dates_with_points_are_not_taken_for_faulty_numbers():
+    assert not looks_numeric("31.01.2020") and looks_numeric("1.234.567")
 
 
 def test_a_study_maps_its_own_column_names(read):

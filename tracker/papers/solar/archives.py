@@ -1,6 +1,7 @@
 """The data centres' files, each as a series indexed by year and month."""
 
 import logging
+import re
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +11,12 @@ from tracker.datasets import columns
 from tracker.datasets.downloads import PublicFile
 from tracker.datasets.tables import read_table
 from tracker.errors import TrackerError
+from tracker.problem import Options
 
 log = logging.getLogger(__name__)
 
 MONTH = ["year", "month"]
+_DATES = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 
 _SILSO = "WDC-SILSO, Royal Observatory of Belgium, Brussels (CC BY-NC 4.0): a third-party copy"
 FLUX = PublicFile(
@@ -42,10 +45,12 @@ SUNSPOTS = {
 }
 
 
-def monthly_sunspots(path: Path) -> pd.Series:
+def monthly_sunspots(path: Path, options: Options | None = None) -> pd.Series:
     """A SILSO monthly file of either version, without the months that it marks −1."""
     # They have no header, and a provisional row has one more cell.
-    table = read_table(path, {"names": list("12345678"), "ragged": True})
+    table = read_table(path, {**(options or {}), "names": list("12345678"), "ragged": True})
+    dated = table["1"].astype(str).str.match(r"\d")
+    table = table[dated.cummax()] if dated.any() else table  # What comes before is a title.
     year = columns.numbers(table, "1")
     if year[0] > 9999:  # Version 1 joins year and month, as in 174901.
         (year, month), (month_in, date_in, number_in) = divmod(year, 100), "123"
@@ -60,11 +65,11 @@ def monthly_sunspots(path: Path) -> pd.Series:
     return _without_missing(sunspots, sunspots >= 0, path)
 
 
-def monthly_flux(path: Path, kind: str) -> pd.Series:
+def monthly_flux(path: Path, kind: str, options: Options | None = None) -> pd.Series:
     """A LISIRD file: a day is the median of its measurements, and a month the mean of its days."""
-    table = read_table(path)
+    table = read_table(path, options)
     # LISIRD follows each name with its unit, in brackets.
-    headings = {name.split("(")[0].strip().casefold(): name for name in table.columns}
+    headings = {"_".join(re.split("[(（]", name)[0].casefold().split()): name for name in table}
     if not {"time", f"{kind}_flux"} <= headings.keys():
         raise TrackerError(
             f"{path} is not in LISIRD's layout: it needs columns time and {kind}_flux, and has "
@@ -72,6 +77,7 @@ def monthly_flux(path: Path, kind: str) -> pd.Series:
         )
     days = _days(table, headings["time"])
     present = table[headings[f"{kind}_flux"]].notna()
+    columns.require(table, headings[f"{kind}_flux"], present | present.any(), "is missing")
     flux = pd.Series(columns.numbers(table[present], headings[f"{kind}_flux"]), days.index[present])
     flux = flux.reindex(days.index)
     daily = _without_missing(flux, flux > 0, path).groupby(days).median()
@@ -85,8 +91,14 @@ def _days(table: pd.DataFrame, heading: str) -> pd.Series:
         days = pd.to_datetime(since_1970 // 1, unit="D", errors="coerce")
     else:
         stamps = pd.Series(columns.texts(table, heading), table.index)
-        dates = stamps.str.extract(r"^(\d{4}-\d\d-\d\d|\d{8})(?!\d)")[0].str.replace("-", "")
-        days = pd.to_datetime(dates, format="%Y%m%d", errors="coerce")
+        dates = stamps.str.replace(r"^(\d{4})(\d\d)(\d\d)(?!\d)", r"\1-\2-\3", regex=True)
+        dates = dates.str.extract(r"^(\d{4}\W\d\d?\W\d\d?|\w+\W+\w+\W+\d{4})(?!\d)")[0]
+        dates = dates.fillna("").str.replace(r"\W+", " ", regex=True)
+        readings = [pd.to_datetime(dates, format=form, errors="coerce") for form in _DATES]
+        days, other = sorted(readings, key=pd.Series.count, reverse=True)[:2]
+        if other.notna().all():
+            either = "could have the day or the month first: write it as yyyy-MM-dd"
+            columns.require(table, heading, days == other, either)
     forms = "start it with yyyyMMdd or yyyy-MM-dd, or head the column `time (Julian Date)`"
     columns.require(table, heading, days.notna(), f"is not a time: {forms}")
     return days

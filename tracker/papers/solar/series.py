@@ -25,7 +25,14 @@ def penticton(options: Options) -> pd.DataFrame:
     public = {"flux_path": archives.FLUX, "sunspot_path": archives.SUNSPOTS[version]}
     flux_path, sunspot_path = (options.get(key) or fetch(file) for key, file in public.items())
 
-    series = [archives.monthly_flux(flux_path, kind), archives.monthly_sunspots(sunspot_path)]
+    own = [key for key in public if key in options]
+    # With two files, `skip` could not say whose rows it means.
+    keys = ["decimal", "thousands", "encoding"] + ["skip"] * (len(own) == 1)
+    layouts = {file: {key: options[key] for key in keys if key in options} for file in own}
+    series = [
+        archives.monthly_flux(flux_path, kind, layouts.get("flux_path")),
+        archives.monthly_sunspots(sunspot_path, layouts.get("sunspot_path")),
+    ]
     months = pd.concat(series, axis=1, join="inner").sort_index().loc[first:last]
     if months.empty:
         raise TrackerError(f"No month from {first} to {last} has both series: change `years`.")

@@ -21,6 +21,10 @@ TIMES = {
     "yyyyMMdd_HHmmss.SSS": lambda date, _: date.replace("-", "") + "_170000.001",
     "yyyyMMdd": lambda date, _: date.replace("-", ""),
     "yyyy-MM-dd'T'HH:mm:ss": lambda date, _: date + "T17:00:00",
+    "yyyy/MM/dd": lambda date, _: date.replace("-", "/"),
+    "dd.MM.yyyy HH:mm": lambda date, _: f"{np.datetime64(date).item():%d.%m.%Y} 17:00",
+    "M/d/yyyy": lambda date, _: "{0.month}/{0.day}/{0.year}".format(np.datetime64(date).item()),
+    "d MMM yyyy": lambda date, _: f"{np.datetime64(date).item():%d %b %Y}",
     "Julian Date": lambda _, julian: julian,
 }
 SUNSPOTS = {
@@ -72,6 +76,28 @@ def test_a_year_is_the_mean_of_the_months_that_have_both(files):
 def test_a_bad_setting_is_refused(files, options, message):
     with pytest.raises(TrackerError, match=message):
         penticton(files() | options)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("01/02/2000,100\n03/02/2000,101", "'01/02/2000' could have the day or the month first"),
+        ("36526,100", "'36526' is not a time"),
+        ("2000-01-01,\n2000-01-02,", "Adjusted Flux: the value is missing"),
+    ],
+)
+def test_a_flux_file_that_cannot_be_understood_is_refused(files, rows, message):
+    options = files()
+    options["flux_path"].write_text(f"Time,Adjusted Flux\n{rows}\n")
+    with pytest.raises(TrackerError, match=message):
+        penticton(options)
+
+
+def test_the_centres_files_may_have_a_title_and_decimal_commas(files):
+    expected = penticton(files("yyyyMMdd"))
+    options = files("yyyyMMdd", "Sunspots\n" + SUNSPOTS["csv"].replace(".", ","))
+    options["flux_path"].write_text(options["flux_path"].read_text().replace(",", ";"))
+    assert penticton(options | {"decimal": ","}).equals(expected)
 
 
 def test_silsos_daily_file_is_not_taken_for_the_monthly(files):
