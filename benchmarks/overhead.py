@@ -38,7 +38,7 @@ def write_quasar_study(folder: Path, runs: int) -> Path:
 
 def untracked_seconds(study: Path) -> list[float]:
     seconds = []
-    for run in plan(load_study(study)).specifications:
+    for run in plan(load_study(study)):
         start = time.perf_counter()
         advance(run.build(), run.settings, run.seed)
         seconds.append(time.perf_counter() - start)

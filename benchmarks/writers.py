@@ -15,23 +15,28 @@ import sqlalchemy as sa
 
 from benchmarks import tracking
 from tracker.store import claims, schema
+from tracker.store.configurations import get_configuration
 from tracker.store.details import run_details
-from tracker.store.records import Findings, WantedRun, from_row
+from tracker.store.records import Findings, from_row
 from tracker.store.runs import list_runs
+from tracker.store.studies import list_studies
+from tracker.studies import load_study, plan
 from tracker.workspace import Workspace
 
 
 def write(workspace: Workspace, runs: int, start: Barrier) -> tuple[int, float]:
     """How many claims this process was granted, and in how many seconds."""
-    store, claimant, granted = workspace.store, claims.Claimant("writer", "benchmark"), 0
+    store, granted = workspace.store, 0
     (original,) = list_runs(store)
+    claimant = claims.Claimant("writer", "benchmark", original.study_id)
     details = run_details(store, original.id)
-    wanted = from_row(WantedRun, vars(original))
-    findings = from_row(Findings, vars(original) | vars(details))
+    (planned,) = plan(load_study(list_studies(store)[0].path))
+    wanted = replace(planned, configuration=get_configuration(store, original.configuration_id))
+    findings = from_row(Findings, vars(original) | vars(details), probe=None, files={}, inputs=())
     start.wait()
     began = time.perf_counter()
     for seed in range(runs):
-        claim = claims.claim(store, replace(wanted, key=f"copy {seed}", seed=seed), claimant)
+        claim = claims.claim(store, replace(wanted, seed=2 + seed), claimant)
         if claim.granted:
             granted += 1
             claims.finish(store, claim.run_id, claimant, findings, [*details.artifacts.values()])

@@ -3,17 +3,25 @@
 Computed floats differ between processors, so these are compared with a tolerance, not hashed.
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from runners.arrays import Array
+from runners.arrays import Array, normalised, resample, select
 from runners.errors import ModelError
 from runners.evaluator import Evaluator
 from runners.evaluator.validation import validate
 from runners.model import Model
 from runners.priors.constraint import allowed
+from runners.result import Result
+from runners.samples import Samples
+
+_POSTERIOR_DRAWS = 32
+_SHARE_OF_ERROR = 0.1  # A shift in ln Z below this share of its error changes no verdict.
+_LEAST_TOLERANCE = 1e-6  # For an exact value, which states no error.
+_ROUNDING = 1e-13  # Of a sum of many terms, on another processor.
+_NEGLIGIBLE = 12  # A density this far below the posterior's usual one, in ln, adds nothing to Z.
 
 
 @dataclass(frozen=True)
@@ -68,13 +76,78 @@ class Probe:
 
 
 @dataclass(frozen=True)
+class PosteriorProbe(Probe):
+    """The same at draws from a run's posterior, where its evidence comes from, and around them.
+
+    If ln(prior × L) moves by less than `tolerance` all over the posterior, so does ln Z.
+
+    Attributes:
+        draws: how many of the points, the first ones, are from the posterior.
+    """
+
+    draws: int
+    tolerance: float
+
+    @classmethod
+    def of_run(cls, model: Model, result: Result) -> "PosteriorProbe":
+        """ln L at the draws is the run's own; only the points around them cost calls."""
+        samples, rng = result.chain.pool, np.random.default_rng(0)
+        size = _POSTERIOR_DRAWS if samples.parameters else 1
+        drawn = samples[resample(normalised(samples.log_weight), size, rng)]
+        # Whole steps keep a discrete parameter on its values. They show a support that has grown.
+        steps = np.resize([1, 3], size // 2)
+        around = {k: v[::2] + steps * (v[::2] - v[1::2]) for k, v in drawn.parameters.items()}
+        values = np.concatenate([drawn.log_likelihood, _lenient(model, around) if around else []])
+        points = {k: np.concatenate([v, around[k]]) for k, v in drawn.parameters.items()}
+        noise = next((d.value for d in result.diagnostics if d.name == "solver_noise"), 0.0)
+        tolerance = max(_SHARE_OF_ERROR * result.log_z_error, _LEAST_TOLERANCE) + 10 * noise
+        listed = {name: column.tolist() for name, column in points.items()}
+        return cls(listed, _listed(_log_prior(model, points)), _listed(values), size, tolerance)
+
+    def matches(self, model: Model) -> bool:
+        if not self._same_names(model):
+            return False
+        points, stored = self._points, _unlisted(self.log_prior) + _unlisted(self.log_likelihood)
+        # In the same batches as at first, since a solver's noise may depend on them.
+        parts = [slice(self.draws), slice(self.draws, None)] if points else [slice(None)]
+        values = np.concatenate([_lenient(model, select(points, part)) for part in parts])
+        return self._agree(values + _log_prior(model, points), stored, self.draws)
+
+    def matches_at(self, model: Model, samples: Samples, size: int) -> bool:
+        """The same test at `size` of the run's stored draws: most from the posterior, some not."""
+        if not (self._same_names(model) and self.points):
+            return self.matches(model)
+        rng, draws = np.random.default_rng(1), size * 3 // 4
+        posterior = resample(normalised(samples.log_weight), draws, rng)
+        drawn = samples[np.r_[posterior, rng.integers(len(samples.log_weight), size=size - draws)]]
+        log_prior = _log_prior(model, drawn.parameters)
+        if model.constraint:  # The stored prior is normalised again, by a mass that we lack.
+            log_prior += drawn.log_prior[0] - log_prior[0]
+        values = _lenient(model, drawn.parameters) + log_prior
+        return self._agree(values, drawn.log_likelihood + drawn.log_prior, draws)
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "PosteriorProbe":
+        return replace(cls(**stored), points=dict(stored["points"]))
+
+    def _agree(self, values: Array, stored: Array, draws: int) -> bool:
+        floor = np.median(stored[:draws]) - _NEGLIGIBLE
+        values, stored = (np.maximum(each, floor) for each in (values, stored))
+        return bool(np.allclose(values, stored, rtol=_ROUNDING, atol=self.tolerance))
+
+
+@dataclass(frozen=True)
 class Observed:
-    """What a likelihood is a density of: the values (by a few sums), their unit, and its power."""
+    """What a likelihood is a density of: the values (by a few sums), their unit, and its power.
+
+    Where a model does not say, `assumed` is the identity of the data that it was given.
+    """
 
     size: int
     unit: str
     power: float
     sums: list[float]
+    assumed: str = ""
 
     @classmethod
     def of(cls, model: Model) -> "Observed":
@@ -98,6 +171,8 @@ class Observed:
         """Why evidences of the two cannot be compared; empty if they can."""
         if self.size != other.size:
             return f"they explain different data ({self.size} and {other.size} observed values)"
+        if not self.size and self.assumed and other.assumed not in ("", self.assumed):
+            return "they are given different data"
         if self.unit != other.unit:
             units = " and ".join(
                 f"'{unit}'" if unit else "none" for unit in (self.unit, other.unit)
@@ -127,7 +202,16 @@ def _listed(values: Array) -> list[float | None]:
     return [float(value) if np.isfinite(value) else None for value in values]
 
 
+def _unlisted(values: list[float | None]) -> Array:
+    return np.array([-np.inf if value is None else value for value in values])
+
+
+def _lenient(model: Model, points: dict[str, Array]) -> Array:
+    """ln L; −inf outside the prior, and where the model fails."""
+    inside = np.isfinite(_log_prior(model, points))
+    return Evaluator.of(model).log_likelihood_of(points, inside, lenient=True)
+
+
 def _close(values: Array, stored: list[float | None]) -> bool:
     values = np.where(np.isfinite(values), values, -np.inf)
-    expected = [-np.inf if value is None else value for value in stored]
-    return bool(np.allclose(values, expected, rtol=1e-9, atol=1e-7))
+    return bool(np.allclose(values, _unlisted(stored), rtol=1e-9, atol=1e-7))

@@ -15,8 +15,8 @@ from pandas import DataFrame
 from runners import estimate_evidence
 from tracker import queries
 from tracker.errors import TrackerError
-from tracker.queries import open_study
-from tracker.queries.outdated import warn_if_outdated
+from tracker.identity.opening import open_study
+from tracker.queries.provenance import warn_of_provenance
 
 StudyName = str | Path
 
@@ -30,12 +30,13 @@ def run(
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: bool = True,
+    keep: bool = False,
 ) -> DataFrame:
     """Run what a study lacks, and return its table. If a run fails, the rest are finished first."""
     from tracker.execution import run_study
     from tracker.studies import load_study
 
-    outcome = run_study(load_study(study), jobs, scheduler, progress=progress)
+    outcome = run_study(load_study(study), jobs, scheduler, progress=progress, keep=keep)
     if outcome.failed:
         raise TrackerError(
             f"{len(outcome.failed)} of {len(set(outcome.run_ids))} runs failed, and "
@@ -63,7 +64,7 @@ def draws(
     view = open_study(study)
     cell = view.cell(model, dataset)
     queries.require_trusted(cell)
-    warn_if_outdated([cell])
+    warn_of_provenance([cell])
     pool = load_chain(view.workspace, cell.runs[0]).pool
     return DataFrame(pool.posterior_draws(size, np.random.default_rng(seed)))
 

@@ -7,8 +7,6 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from matplotlib.figure import Figure
     from pandas import DataFrame
 
@@ -27,21 +25,21 @@ class Problem:
         version: stands for a built-in problem's code in a run's identity. A user's is hashed.
         hypotheses: the valid names, where they can be listed.
         error_models: likewise.
-        load: a user's file and the other keys of its `[dataset]` table → the data table.
-        datasets: name → a function from those keys to the data table.
+        load: a `[dataset]` table's `path` or `files`, and its other keys → the data.
+        datasets: name → a function from those keys to the data.
         published: (dataset, hypothesis, error model) → ln Z as a paper printed it.
         designs: name → a function from a posterior to a table of future observations.
         diagnostics: name → a function from a study and options to a table.
         figures: name → a function from a study and options to a figure.
     """
 
-    build: Callable[[DataFrame | None, str, str, Mapping[str, Any]], Model]
+    build: Callable[[Any, str, str, Mapping[str, Any]], Model]
     _: KW_ONLY
     version: str | None = None
     hypotheses: Sequence[str] | None = None
     error_models: Sequence[str] | None = None
-    load: Callable[[Path, Options], DataFrame] | None = None
-    datasets: Mapping[str, Callable[[Options], DataFrame]] = field(default_factory=dict)
+    load: Callable[[Any, Options], Any] | None = None
+    datasets: Mapping[str, Callable[[Options], Any]] = field(default_factory=dict)
     published: Mapping[tuple[str, str, str], float] = field(default_factory=dict)
     designs: Mapping[str, Callable[[Any], DataFrame]] = field(default_factory=dict)
     diagnostics: Mapping[str, Callable[[Any, Options], DataFrame]] = field(default_factory=dict)

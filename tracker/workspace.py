@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import getpass
+import json
 import os
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -95,6 +97,29 @@ class Workspace:
         """Tells this workspace's studies from others' of the same name, even after a move."""
         path = self.home / "identity"
         return path.read_text().strip() if path.is_file() else ""
+
+    @property
+    def hash_cache(self) -> Path:
+        return self.home / "hashes.json"
+
+    def own_paths(self) -> set[Path]:
+        """The folder, and the files of a SQLite database that lies outside it."""
+        file = Store(self.database_url).file
+        return {self.home, *([file, file.with_name(f"{file.name}-journal")] if file else [])}
+
+    def note_output(self, path: Path) -> None:
+        """A figure or report that we write beside a model is no reason to probe it."""
+        found = path.stat()
+        line = json.dumps([path.name, found.st_size, found.st_mtime_ns])
+        with suppress(OSError), (self.home / "outputs.jsonl").open("a", encoding="utf-8") as file:
+            print(line, file=file)
+
+    def outputs(self) -> set[tuple[str, int, int]]:
+        """The name, size and time of each, which a move of its folder leaves as they are."""
+        with suppress(OSError, ValueError):
+            lines = (self.home / "outputs.jsonl").read_text(encoding="utf-8").splitlines()
+            return {tuple(json.loads(line)) for line in lines}
+        return set()
 
     @property
     def user(self) -> str:

@@ -23,6 +23,8 @@ def _new_columns() -> list[tuple[str, sa.Column]]:
         ("runs", sa.Column("cpu_seconds", sa.Double())),
         ("runs", sa.Column("source_sha256", sa.Text())),
         ("runs", sa.Column("source_uid", sa.Text())),
+        ("cells", sa.Column("surroundings", sa.Text())),
+        ("study_runs", sa.Column("kept_for", sa.Integer())),
         ("studies", sa.Column("display_names", sa.Text())),
         ("parameter_summaries", sa.Column("derived", sa.Boolean())),
         ("artifacts", sa.Column("pruned_at", sa.DateTime())),
@@ -53,8 +55,9 @@ def upgrade() -> None:
         sa.Column("prior_draws", sa.BigInteger(), nullable=False),
         sa.Column("optimisations", sa.BigInteger(), nullable=False),
     )
-    _create_run_details(
+    _create_details(
         "inputs",
+        {"configuration_id": "configurations", "analysis_id": "analyses"},
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
@@ -62,11 +65,7 @@ def upgrade() -> None:
     _create_run_details("posterior_probes", sa.Column("probe", sa.Text(), nullable=False))
     _create_run_details(
         "passed_probes",
-        sa.Column("configuration_key", sa.Text(), nullable=False),
         sa.Column("surroundings", sa.Text(), nullable=False),
-        sa.Column("author", sa.Text(), nullable=False),
-        sa.Column("draws", sa.Integer(), nullable=False),
-        sa.Column("kept", sa.Boolean(), nullable=False),
         sa.Column("passed_at", sa.DateTime(), nullable=False),
     )
 
@@ -100,12 +99,21 @@ def _name_the_papers_method() -> None:
 
 
 def _create_run_details(table: str, *columns: sa.Column) -> None:
+    _create_details(table, {"run_id": "runs"}, *columns)
+
+
+def _create_details(table: str, owners: dict[str, str], *columns: sa.Column) -> None:
+    """A row belongs to one of the `owners`: a column, and the table that it refers to."""
     op.create_table(
         table,
         sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("run_id", sa.Integer(), nullable=False),
+        *(sa.Column(name, sa.Integer(), nullable=len(owners) > 1) for name in owners),
         *columns,
-        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f(f"fk_{table}_run_id")),
+        *(
+            sa.ForeignKeyConstraint([name], [f"{owner}.id"], name=op.f(f"fk_{table}_{name}"))
+            for name, owner in owners.items()
+        ),
         sa.PrimaryKeyConstraint("id", name=op.f(f"pk_{table}")),
     )
-    op.create_index(op.f(f"ix_{table}_run_id"), table, ["run_id"])
+    for name in owners:
+        op.create_index(op.f(f"ix_{table}_{name}"), table, [name])

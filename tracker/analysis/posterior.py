@@ -7,15 +7,22 @@ from typing import Any
 from pandas import DataFrame
 
 from runners import Model
-from runners.fingerprint import Probe
+from runners.fingerprint import PosteriorProbe, Probe
 from runners.samples import Chain
 from tracker.errors import TrackerError
+from tracker.inputs.hashes import ABSENT
+from tracker.inputs.records import FILE, changed
 from tracker.mirror.loading import load_chain, load_data
 from tracker.problem import Problem
 from tracker.queries import Cell, StudyView, require_trusted
 from tracker.store.configurations import get_configuration
+from tracker.store.inputs import posterior_probe
 from tracker.store.records import RunRecord
 from tracker.studies import build_model
+
+
+class ModelChanged(TrackerError):
+    """The model in hand is not the one that made a run."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +31,7 @@ class Posterior:
 
     cell: Cell
     run: RunRecord
-    data: DataFrame | None
+    data: Any
     chain: Chain
     model: Model
     problem: Problem
@@ -51,12 +58,25 @@ def load_posterior(view: StudyView, cell: Cell, run: RunRecord | None = None) ->
         hyperparameters = run.hyperparameters
     problem, data = view.problem, load_data(view.workspace, run)
     model, _ = build_model(problem, data, run.hypothesis, run.error_model, hyperparameters)
-    stored = get_configuration(view.workspace.store, run.configuration_id)
-    if not Probe.from_json(stored.probe).matches(model):
-        raise TrackerError(
-            f"The model {cell.label} has changed since run {run.id}: its prior or likelihood now "
-            "gives other values, perhaps through a file or library that it uses. Restore that, "
-            "or `tracker run` the study again."
+    _require_unchanged(view, cell, run, model)
+    return Posterior(
+        cell, run, data, load_chain(view.workspace, run), model, problem, hyperparameters
+    )
+
+
+def _require_unchanged(view: StudyView, cell: Cell, run: RunRecord, model: Model) -> None:
+    store, source, in_cell = view.workspace.store, view.source, run in cell.runs
+    stored = cell.configuration if in_cell else get_configuration(store, run.configuration_id)
+    probes = [Probe.from_json(stored.probe)] if stored.probe else []
+    if not (in_cell and source is view.checked) and (found := posterior_probe(store, run.id)):
+        probes.append(PosteriorProbe.from_json(found))
+    agrees = all(probe.matches(model) for probe in probes)
+    # A colleague's copy of a file may lie elsewhere, which only the model itself can show.
+    read = {each.digest for each in source.watch(None)[1].inputs() if each.kind == FILE} - {ABSENT}
+    unseen = (each for each in stored.inputs if each.digest not in read)
+    if (causes := changed(unseen, source.folder, {})) or not agrees:
+        cause = ", ".join(causes) or "perhaps a file or library that it uses"
+        raise ModelChanged(
+            f"The model {cell.label} has changed since run {run.id}: {cause} is not what it was. "
+            "Restore that, or `tracker run` the study again."
         )
-    chain = load_chain(view.workspace, run)
-    return Posterior(cell, run, data, chain, model, problem, hyperparameters)

@@ -36,6 +36,7 @@ def record_analysis(
         result=plain(result),
         run_ids=run_ids,
         files=keep(workspace, files),
+        inputs=view.source.watch(None)[1].inputs(),
     )
     deliver(workspace)
     return record

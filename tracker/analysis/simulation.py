@@ -39,8 +39,8 @@ def simulated_columns(
     model: Model, data: DataFrame | None, draws: Parameters, rng: np.random.Generator
 ) -> list[str]:
     """The columns of `data` that `simulate` replaces, found by trying it at the first draw."""
-    if data is None:
-        raise ModelError("This needs a study with a [dataset], for `simulate` to give anew.")
+    if not isinstance(data, DataFrame):
+        raise ModelError("This needs a [dataset] that is a table, for `simulate` to give anew.")
     draw, changed = next(each_draw(draws, 1)), set()
     for _ in range(20):  # A short column of counts may come out the same by chance.
         table = simulate_table(model, draw, rng)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 CHAIN = "chain.nc"
 DATA = "data.parquet"
+PACKED_DATA = "data.zip"
 DIAGNOSTICS = "diagnostics.png"
 
 

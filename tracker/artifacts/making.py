@@ -4,9 +4,9 @@ from runners import Result
 from tracker import style
 from tracker.artifacts import netcdf
 from tracker.artifacts.figures import diagnostics_figure
-from tracker.artifacts.files import CHAIN, DATA, DIAGNOSTICS
-from tracker.artifacts.sharing import without_unused
-from tracker.datasets import dataset
+from tracker.artifacts.files import CHAIN, DATA, DIAGNOSTICS, PACKED_DATA
+from tracker.datasets import packing
+from tracker.datasets.dataset import without
 from tracker.studies import RunSpecification
 
 
@@ -14,8 +14,8 @@ def artifacts_of(spec: RunSpecification, result: Result) -> dict[str, bytes]:
     """File name → content: the chain, the diagnostics figure, and the data if there are any."""
     attrs: dict[str, str | float] = {
         "inference_library": "evidence-tracker",
-        "hypothesis": spec.hypothesis,
-        "error_model": spec.error_model,
+        "hypothesis": spec.configuration.hypothesis,
+        "error_model": spec.configuration.error_model,
         "seed": spec.seed,
         "simulated_data": int(spec.dataset.simulated),
         "log_z": result.log_z,
@@ -29,6 +29,6 @@ def artifacts_of(spec: RunSpecification, result: Result) -> dict[str, bytes]:
         CHAIN: netcdf.to_bytes(result.chain, attrs),
         DIAGNOSTICS: style.to_bytes(diagnostics_figure(result, title), "png", dpi=90),
     }
-    if spec.dataset.table is not None:
-        files[DATA] = dataset.to_bytes(without_unused(spec.dataset.table))
+    if (data := without(spec.dataset.data, spec.dataset.unused)) is not None:
+        files[DATA if packing.is_plain_table(data) else PACKED_DATA] = packing.to_bytes(data)
     return files

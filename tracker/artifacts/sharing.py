@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def without_unused(table: DataFrame) -> DataFrame:
-    """Even the names of the unused columns go."""
+    """A table as 0.1.0 stored it, less the columns that it marked. Even their names go."""
     kept = table.drop(columns=list(table.attrs.get("unused", ())))
     kept.attrs.pop("unused", None)
     return kept
@@ -21,10 +21,12 @@ def without_unused(table: DataFrame) -> DataFrame:
 def shareable(name: str, content: bytes) -> bytes:
     """Files are made so. One that 0.1.0 stored may not have been."""
     if name == DATA:
-        from tracker.datasets import dataset
+        from tracker.datasets import packing
 
-        table = dataset.from_bytes(content)
-        return dataset.to_bytes(without_unused(table)) if table.attrs.get("unused") else content
+        table = packing.from_bytes(content)
+        return (
+            without_unused(table).to_parquet(index=False) if table.attrs.get("unused") else content
+        )
     if name.endswith((".html", ".csv")):
         text = without_folders(content.decode(errors="surrogateescape"))
         return text.encode(errors="surrogateescape")

@@ -1,72 +1,93 @@
-"""A dataset: a table, and an identity that depends on its values and not on its file."""
+"""A dataset: what a model is given, and an identity that depends on its values, not its file."""
 
-import io
+import pickle
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Any
 
 import pandas as pd
 
-from tracker.errors import TrackerError
+from tracker.datasets import packing, values
+from tracker.datasets.spool import Spool
 from tracker.hashing import digest
+
+# What a loader says of its table, and what the reader notes for its messages. No model gets these.
+_LABELS = ("simulated", "credit", "file", "marks")
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """`table` is None for a problem that needs no data.
+    """A reference to its content, which is read each time that a model is built.
 
-    The table's `attrs` may hold `simulated`, `credit`, and `unused`: the columns that no model
-    of the study depends on, which do not count towards the identity.
+    `unused` are the columns that no model of the study depends on. They do not count towards the
+    identity, and are not stored.
     """
 
     name: str
     identity: str
-    table: pd.DataFrame | None = field(compare=False, repr=False)
-    simulated: bool = False
-    credit: str = ""
+    rows: int
+    simulated: bool
+    credit: str
+    unused: tuple[str, ...]
+    _content: Spool = field(compare=False, repr=False)
 
     @classmethod
-    def of(cls, name: str, table: pd.DataFrame | None) -> "Dataset":
-        if table is None:
-            return cls(name, digest(None), None)
-        table = table.reset_index(drop=True)
-        # What the reader noted, such as the file's path, is not stored or shared.
-        table.attrs = {k: v for k, v in table.attrs.items() if k not in ("file", "marks")}
-        simulated, credit = table.attrs.get("simulated", False), table.attrs.get("credit", "")
+    def of(
+        cls,
+        name: str,
+        data: Any,
+        simulated: bool = False,
+        credit: str = "",
+        unused: Collection[str] = (),
+    ) -> "Dataset":
+        """`data` is None for a problem that needs none. What cannot be hashed is refused."""
+        if is_table := isinstance(data, pd.DataFrame):
+            simulated = simulated or bool(data.attrs.get("simulated"))
+            credit = credit or data.attrs.get("credit", "")
+            data = pd.DataFrame(data, copy=False).reset_index(drop=True).__finalize__(data)
+            data.attrs = {key: value for key, value in data.attrs.items() if key not in _LABELS}
+        # Packed first, so that the identity is that of the very files which models get.
+        packed = None if data is None or packing.is_plain_table(data) else packing.to_bytes(data)
+        data = packing.from_bytes(packed) if packed else data
+        key = identity(without(data, unused))
         # Stored runs never change, so a corrected label must make another dataset.
-        key = digest(identity(table), "simulated") if simulated else identity(table)
-        return cls(name, key, table, bool(simulated), credit)
+        key = digest(key, "simulated") if simulated else key
+        content = Spool(pickle.dumps(packed or data))
+        return cls(name, key, len(data) if is_table else 0, simulated, credit, (*unused,), content)
+
+    @property
+    def data(self) -> Any:
+        """A new copy each time, so that a model that alters it alters no other's."""
+        content = pickle.loads(self._content.read())
+        return packing.from_bytes(content) if isinstance(content, bytes) else content
 
 
-def used_columns(table: pd.DataFrame) -> list[str]:
-    """The columns that count, in an order that does not depend on the file's."""
-    used = set(table.columns) - set(table.attrs.get("unused", ()))
-    return sorted(used, key=lambda name: (name.casefold(), name))
+def without(data: Any, columns: Collection[str]) -> Any:
+    return data.drop(columns=list(columns)) if columns else data
 
 
-def identity(table: pd.DataFrame) -> str:
-    """A hash of the values, row by row. The columns' order, letter case and types do not count."""
+def sorted_columns(table: pd.DataFrame) -> list[str]:
+    """In an order that does not depend on the file's."""
+    return sorted(table.columns, key=lambda name: (name.casefold(), name))
+
+
+def identity(data: Any) -> str:
+    """A hash of all the values. A table's order, letter case and types of columns do not count."""
+    if not isinstance(data, pd.DataFrame):
+        return digest(values.encode(data, {}))
     hashes = [
-        (name.casefold(), digest([_canonical(value) for value in table[name].tolist()]))
-        for name in used_columns(table)
+        (name.casefold(), digest([canonical(value) for value in data[name].tolist()]))
+        for name in sorted_columns(data)
     ]
-    return digest(len(table), hashes)
+    return digest(len(data), hashes, *([values.encode(data.attrs, {})] if data.attrs else []))
 
 
-def _canonical(value: object) -> str:
+def canonical(cell: object) -> str:
     # A spreadsheet keeps 15 digits, and a change of unit disturbs only those after them.
-    if isinstance(value, float):
-        return f"{value + 0.0:.15g}" if value == value else ""
-    if isinstance(value, pd.Timestamp):  # As a text file spells it.
-        return str(value).removesuffix(" 00:00:00")
-    return "" if value is None or value is pd.NA or value is pd.NaT else str(value)
-
-
-def to_bytes(table: pd.DataFrame) -> bytes:
-    """The table and its `attrs`, exactly, as Parquet."""
-    return table.to_parquet(index=False)
-
-
-def from_bytes(content: bytes) -> pd.DataFrame:
-    try:
-        return pd.read_parquet(io.BytesIO(content))
-    except (ValueError, OSError) as error:
-        raise TrackerError(f"A stored data table is damaged: {error}") from error
+    if isinstance(cell, float):
+        return f"{cell + 0.0:.15g}" if cell == cell else ""
+    if isinstance(cell, pd.Timestamp):  # As a text file spells it.
+        return str(cell).removesuffix(" 00:00:00")
+    if cell is None or cell is pd.NA or cell is pd.NaT:
+        return ""
+    return str(cell) if values.is_scalar(cell) else digest(values.encode(cell, {}))

@@ -6,7 +6,7 @@ import uuid
 from typing import Any
 
 from tracker.errors import TrackerError
-from tracker.execution.step import Died, Reply, Task, step
+from tracker.execution.step import Died, Reply, Task, work_on
 from tracker.passwords import redact
 
 try:
@@ -21,6 +21,8 @@ _QUEUED = 2
 
 
 class Cluster:
+    is_local = False
+
     def __init__(self, address: str, jobs: int | None) -> None:
         if "@" in address:  # It is not quoted back, as it may hold a password.
             raise TrackerError("A Dask scheduler's address has no login: give tcp://HOST:PORT.")
@@ -44,7 +46,7 @@ class Cluster:
 
     def submit(self, task: Task) -> None:
         self._require_scheduler()
-        future = self.client.submit(step, task, key=f"run-{task.run_id}-{uuid.uuid4().hex}")
+        future = self.client.submit(work_on, task, key=f"run-{task.run_id}-{uuid.uuid4().hex}")
         self.tasks[future] = task
         future.add_done_callback(self.done.put)
 
@@ -58,7 +60,7 @@ class Cluster:
             reply = future.result()
         except distributed.KilledWorker:
             reply = Died("Dask gave up on it")
-        except Exception as error:  # `step` raises nothing, so the cluster is at fault.
+        except Exception as error:  # `work_on` raises nothing, so the cluster is at fault.
             self._require_scheduler()
             raise TrackerError(
                 f"The cluster at {self.address} cannot run a task: {redact(repr(error))}. "

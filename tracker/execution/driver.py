@@ -2,23 +2,23 @@
 
 import time
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from tracker.artifacts.files import keep
 from tracker.execution import checkpoints
 from tracker.execution.executors import Executor
 from tracker.execution.leases import expire_dead_drivers, leasing
-from tracker.execution.orders import Order
-from tracker.execution.patience import patiently
 from tracker.execution.progress import Progress
-from tracker.execution.step import Died, Failed, Finished, Paused, Reply, Task
+from tracker.execution.retry import retry
+from tracker.execution.step import Died, Failed, Paused, Reply, Task
 from tracker.formats.readable import with_error
 from tracker.passwords import redact
-from tracker.store import claims
+from tracker.store import claims, inputs
 from tracker.store.membership import DONE
-from tracker.store.records import RunRecord
+from tracker.store.records import Findings, RunRecord
 from tracker.store.runs import get_run
+from tracker.studies.specification import RunSpecification
 from tracker.workspace import Workspace
 
 POLL_SECONDS = 0.5
@@ -29,27 +29,37 @@ class Driver:
     """Claims a run only when a worker is free for it, so that several drivers share a study.
 
     Attributes:
-        run_ids: key → id, of every run that is settled.
+        run_ids: key → id, of every run that is dealt with.
         computed: the ids of those that this driver finished.
         failed: those that failed under it.
+        on_witnessed: is told of each run that was computed on this machine from start to end, and
+            so is known to be of the model as it was planned.
     """
 
-    def __init__(self, workspace: Workspace, executor: Executor, progress: Progress) -> None:
-        self.workspace, self.store = workspace, workspace.store
-        self.executor, self.progress = executor, progress
-        self.claimant = claims.Claimant(workspace.user, workspace.identity)
+    def __init__(
+        self,
+        workspace: Workspace,
+        claimant: claims.Claimant,
+        executor: Executor,
+        progress: Progress,
+        label: Callable[[RunSpecification], str],
+    ) -> None:
+        self.workspace, self.store, self.claimant = workspace, workspace.store, claimant
+        self.executor, self.progress, self.label = executor, progress, label
         self.interval = checkpoints.interval()
-        self.unclaimed: deque[Order] = deque()
-        self.elsewhere: list[Order] = []
+        self.unclaimed: deque[RunSpecification] = deque()
+        self.elsewhere: list[RunSpecification] = []
         self.awaited: set[int] = set()
-        self.active: dict[int, tuple[Order, str]] = {}
+        self.resumed: set[int] = set()
+        self.active: dict[int, str] = {}
         self.deaths: Counter[int] = Counter()
         self.run_ids: dict[str, int] = {}
         self.computed: list[int] = []
         self.failed: list[RunRecord] = []
+        self.on_witnessed: Callable[[int, RunSpecification], None] = lambda *_: None
 
-    def run(self, orders: Sequence[Order]) -> None:
-        self.unclaimed.extend(orders)
+    def run(self, specifications: Sequence[RunSpecification]) -> None:
+        self.unclaimed.extend(specifications)
         with leasing(self.workspace, self.claimant):
             while self.unclaimed or self.active or self.elsewhere:
                 if not self.unclaimed:  # Ask again for those that other drivers hold.
@@ -62,87 +72,99 @@ class Driver:
 
     def _fill_slots(self) -> None:
         if self.unclaimed and len(self.active) < (slots := self.executor.slots()):
-            patiently(expire_dead_drivers, self.workspace)
+            retry(expire_dead_drivers, self.workspace)
             while self.unclaimed and len(self.active) < slots:
                 self._claim(self.unclaimed.popleft())
 
-    def _claim(self, order: Order) -> None:
-        claim = patiently(claims.claim, self.store, order.wanted, self.claimant)
+    def _claim(self, wanted: RunSpecification) -> None:
+        claim = retry(claims.claim, self.store, wanted, self.claimant)
         if claim.granted:
             saved = checkpoints.load(self.workspace, claim.uid)
             if saved:
-                self.progress.say(f"{order.label}: resuming from its checkpoint")
-            self.active[claim.run_id] = order, claim.uid
+                self.resumed.add(claim.run_id)
+                self._say(wanted, "resuming from its checkpoint")
+            self.active[claim.run_id] = claim.uid
             spent = (claim.seconds, claim.cpu_seconds) if saved else (0.0, 0.0)
-            self.executor.submit(
-                Task(claim.run_id, order.specification, self.interval, saved, *spent)
-            )
+            self.executor.submit(Task(claim.run_id, wanted, self.interval, saved, *spent))
         elif claim.status in DONE:
             checkpoints.discard(self.workspace, claim.uid)
-            self._settle(order, claim.run_id, "computed by another process")
+            self._conclude(wanted, claim.run_id, "computed by another process")
         else:
-            self.elsewhere.append(order)
+            self.elsewhere.append(wanted)
             if claim.run_id not in self.awaited:
                 self.awaited.add(claim.run_id)
-                run = patiently(get_run, self.store, claim.run_id)
-                self.progress.say(f"{order.label}: claimed by {run.user} on {run.host}")
+                run = retry(get_run, self.store, claim.run_id)
+                self._say(wanted, f"claimed by {run.user} on {run.host}")
 
     def _collect(self) -> None:
         if not (done := self.executor.collect(POLL_SECONDS)):
             return
         task, reply = done
-        order, uid = self.active[task.run_id]
-        if following := self._next_task(task, reply, order, uid):
+        if isinstance(reply, Findings | Paused):
+            task = self._with_inputs(task, reply)
+        if following := self._next_task(task, reply):
             self.executor.submit(following)
             return
-        del self.active[task.run_id]
+        uid = self.active.pop(task.run_id)
         match reply:
-            case Finished():
-                self._finish(task.run_id, reply, order, uid)
+            case Findings():
+                self._finish(task, reply, uid)
             case Failed(error):
-                self._fail(task.run_id, order, error)
+                self._fail(task, error)
             case Died(cause):
                 self._fail(
-                    task.run_id,
-                    order,
+                    task,
                     f"Its worker died {MOST_DEATHS} times ({cause}). The model may crash Python "
                     "or exhaust the memory: try fewer --jobs, or --jobs 1 to debug it.",
                 )
             case Paused():  # Our lease lapsed, and another driver took the run.
-                self.elsewhere.append(order)
+                self.elsewhere.append(task.specification)
 
-    def _next_task(self, task: Task, reply: Reply, order: Order, uid: str) -> Task | None:
+    def _with_inputs(self, task: Task, reply: Findings | Paused) -> Task:
+        """What the model has read is stored before anything that rests on it."""
+        known = task.specification.configuration
+        new = inputs.unlisted(reply.inputs, known.inputs)
+        retry(inputs.add_inputs, self.store, known.id, new)
+        known = replace(known, inputs=known.inputs | new)
+        return replace(task, specification=replace(task.specification, configuration=known))
+
+    def _next_task(self, task: Task, reply: Reply) -> Task | None:
         """How the run goes on, if it does."""
         match reply:
             case Paused(saved, seconds, cpu_seconds, calls):
-                checkpoints.save(self.workspace, uid, saved)
+                checkpoints.save(self.workspace, self.active[task.run_id], saved)
                 self.deaths.pop(task.run_id, None)
                 report, spent = claims.report_progress, (seconds, cpu_seconds, calls)
-                if patiently(report, self.store, task.run_id, self.claimant, *spent):
-                    self.progress.say(f"{order.label}: {calls:,} calls in {seconds:.0f} s")
+                if retry(report, self.store, task.run_id, self.claimant, *spent):
+                    self._say(task.specification, f"{calls:,} calls in {seconds:.0f} s")
                     return replace(task, checkpoint=saved, seconds=seconds, cpu_seconds=cpu_seconds)
             case Died(cause):
                 self.deaths[task.run_id] += 1
                 if self.deaths[task.run_id] < MOST_DEATHS:
-                    self.progress.say(f"{order.label}: worker died ({cause}); retrying")
+                    self._say(task.specification, f"worker died ({cause}); retrying")
                     return task
         return None
 
-    def _finish(self, run_id: int, reply: Finished, order: Order, uid: str) -> None:
+    def _finish(self, task: Task, found: Findings, uid: str) -> None:
         # Files first: a finished run always has its chain.
-        files, found = keep(self.workspace, reply.files), reply.findings
-        if patiently(claims.finish, self.store, run_id, self.claimant, found, files):
+        files, run_id = keep(self.workspace, found.files), task.run_id
+        if retry(claims.finish, self.store, run_id, self.claimant, found, files):
             self.computed.append(run_id)
+            if self.executor.is_local and run_id not in self.resumed:
+                retry(self.on_witnessed, run_id, task.specification)
         checkpoints.discard(self.workspace, uid)
         outcome = f"ln Z = {with_error(found.log_z, found.log_z_error)} in {found.seconds:.1f} s"
         warning = "" if found.trusted else f", UNTRUSTED: see `tracker show {run_id}`"
-        self._settle(order, run_id, outcome + warning)
+        self._conclude(task.specification, run_id, outcome + warning)
 
-    def _fail(self, run_id: int, order: Order, error: str) -> None:
-        patiently(claims.fail, self.store, run_id, self.claimant, redact(error))
-        self.failed.append(patiently(get_run, self.store, run_id))
-        self._settle(order, run_id, f"FAILED: {redact(error)}")
+    def _fail(self, task: Task, error: str) -> None:
+        retry(claims.fail, self.store, task.run_id, self.claimant, redact(error))
+        self.failed.append(retry(get_run, self.store, task.run_id))
+        self._conclude(task.specification, task.run_id, f"FAILED: {redact(error)}")
 
-    def _settle(self, order: Order, run_id: int, outcome: str) -> None:
-        self.run_ids[order.wanted.key] = run_id
-        self.progress.done(f"{order.label}: {outcome}")
+    def _say(self, wanted: RunSpecification, text: str) -> None:
+        self.progress.say(f"{self.label(wanted)}: {text}")
+
+    def _conclude(self, wanted: RunSpecification, run_id: int, outcome: str) -> None:
+        self.run_ids[wanted.key] = run_id
+        self.progress.done(f"{self.label(wanted)}: {outcome}")

@@ -5,12 +5,15 @@ from contextlib import redirect_stdout
 from typing import Protocol
 
 from tracker.errors import TrackerError
-from tracker.execution.step import Reply, Task, step
+from tracker.execution.step import Reply, Task, work_on
 
 MOST_JOBS = 1024
 
 
 class Executor(Protocol):
+    is_local: bool
+    """Whether its workers see the files and libraries that the driver sees."""
+
     def slots(self) -> int:
         """How many tasks it should hold at once."""
 
@@ -26,6 +29,7 @@ class Executor(Protocol):
 class InProcess:
     """Runs each task in the driver, where a debugger can reach the model."""
 
+    is_local = True
     task: Task
 
     def slots(self) -> int:
@@ -36,7 +40,7 @@ class InProcess:
 
     def collect(self, timeout: float) -> tuple[Task, Reply]:
         with redirect_stdout(sys.stderr):  # What a model prints must not spoil the results.
-            return self.task, step(self.task)
+            return self.task, work_on(self.task)
 
     def close(self) -> None:
         pass
@@ -53,6 +57,6 @@ def open_executor(jobs: int | None, scheduler: str | None) -> Executor:
         return InProcess()
     from joblib import cpu_count  # Unlike os.cpu_count, it heeds a container's or a job's limits.
 
-    from tracker.execution.pool import Pool
+    from tracker.execution.pool import ProcessPool
 
-    return Pool(jobs or cpu_count())
+    return ProcessPool(jobs or cpu_count())

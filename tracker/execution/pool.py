@@ -14,19 +14,19 @@ import threading
 from contextlib import suppress
 from typing import IO, cast
 
+from tracker import scratch
 from tracker.execution.step import Died, Reply, Task
-
-_THREAD_COUNTS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
+from tracker.inputs import variables
 
 
 class Worker:
     def __init__(self) -> None:
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "tracker.execution.worker"],
+            [sys.executable, "-P", "-m", "tracker.execution.worker", scratch.folder()],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ
-            | {f"{library}_NUM_THREADS": "1" for library in _THREAD_COUNTS}
+            env=variables.all_given()
+            | dict.fromkeys(variables.THREAD_COUNTS, "1")
             | {"PYTHONPATH": os.pathsep.join(sys.path)},
             process_group=0,  # Ctrl-C is for the driver, which then stops its workers.
         )
@@ -50,8 +50,10 @@ class Worker:
                 pipe.close()
 
 
-class Pool:
+class ProcessPool:
     """Starts a worker only when there is a task for it."""
+
+    is_local = True
 
     def __init__(self, jobs: int) -> None:
         self.jobs = jobs

@@ -1,38 +1,69 @@
 """What running a study would do."""
 
-import pandas as pd
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
 
-from tracker.execution.cells import NOT_STORED, known_configurations
-from tracker.store.membership import existing_runs
+from tracker.identity.keeping import keep_runs
+from tracker.identity.matching import Match, Matcher
+from tracker.identity.surroundings import Surroundings
+from tracker.store.membership import Standing
+from tracker.store.studies import list_studies
 from tracker.store.versions import NoHistory
-from tracker.studies import Study, plan
+from tracker.studies import mistakes
+from tracker.studies.planning import Plan
+from tracker.studies.study import Study
 from tracker.workspace import Workspace
 
 _ACTIONS = {"finished": "reuse", "retracted": "skip", "running": "wait"}
 
 
-def preview_study(study: Study, workspace: Workspace | None = None) -> pd.DataFrame:
-    """A row for each of the study's runs. Nothing is computed, created or stored.
+@dataclass(frozen=True)
+class PlannedRun:
+    """`action` is run, reuse, keep, wait (for another process), skip (it is retracted) or fail (its
+    model raises an error). `status` and `id` are those of the stored run, if there is one."""
 
-    `action` is run, reuse, wait (for another process), skip (it is retracted) or fail (its model
-    raises an error). `id` and `status` are those of the stored run, if there is one.
-    """
-    specifications = plan(study).specifications
-    try:
-        store = (workspace or Workspace.locate()).store
-        known = known_configurations(store, specifications, create=False)
-        stored = existing_runs(store, known.values())
-    except NoHistory:
-        known, stored = {}, {}
+    dataset: str
+    hypothesis: str
+    error_model: str
+    prior: str
+    seed: int
+    action: str
+    status: str
+    id: int | None
 
-    rows, seen = [], set()
-    for each in specifications:
-        key = each.key
-        configuration_id = known.get(each.configuration_key, NOT_STORED)
-        run_id, status = stored.get((configuration_id, key), (None, "new"))
-        action = _ACTIONS.get(status, "fail" if each.fault else "reuse" if key in seen else "run")
-        seen.add(key)
-        names = each.dataset.name, each.hypothesis, each.error_model, each.prior
-        rows.append((*names, each.seed, action, status, run_id))
-    columns = ["dataset", "hypothesis", "error_model", "prior", "seed", "action", "status", "id"]
-    return pd.DataFrame(rows, columns=columns).astype({"id": "Int64"})
+
+def match_study(plan: Plan, workspace: Workspace) -> tuple[Matcher, list[Match]]:
+    """Checks the whole study, and finds its stored runs. Nothing is created or stored."""
+    store, last = None, None
+    with suppress(NoHistory):
+        store, mine = workspace.store, (workspace.user, workspace.identity)
+        stored = list_studies(store, plan.study.name)
+        last = next((study for study in stored if (study.owner, study.workspace) == mine), None)
+    matcher = Matcher(plan, Surroundings(plan, workspace), store, last)
+    matches = matcher.for_running()
+    models = [(str(match.name.prior), match.configuration) for match in matches]
+    mistakes.check_models(plan.study, plan.source, models)
+    return matcher, matches
+
+
+def preview_study(
+    study: Study, workspace: Workspace | None = None, keep: bool = False
+) -> list[PlannedRun]:
+    workspace, plan = workspace or Workspace.locate(), Plan(study)
+    matcher, matches = match_study(plan, workspace)
+    return planned_runs(plan, matches, keep_runs(workspace, matcher, matches) if keep else ())
+
+
+def planned_runs(plan: Plan, matches: list[Match], kept: Collection[int]) -> list[PlannedRun]:
+    runs, seen = [], set()
+    for match in matches:
+        described = match.configuration
+        names = match.dataset, described.hypothesis, described.error_model, str(match.name.prior)
+        for key, seed in plan.run_keys(described).items():
+            run_id, status = match.runs.get(key, Standing(0, "new"))
+            new = "fail" if described.probe is None else "reuse" if key in seen else "run"
+            action = "keep" if run_id in kept else _ACTIONS.get(status, new)
+            runs.append(PlannedRun(*names, seed, action, status, run_id or None))
+            seen.add(key)
+    return runs

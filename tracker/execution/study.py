@@ -2,23 +2,35 @@
 
 import errno
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import partial
 
 from tracker.errors import TrackerError
-from tracker.execution.cells import cells_of, known_configurations
 from tracker.execution.driver import Driver
 from tracker.execution.executors import Executor, open_executor
-from tracker.execution.orders import orders_of
-from tracker.execution.patience import patiently
+from tracker.execution.preview import match_study
 from tracker.execution.progress import Progress
+from tracker.execution.retry import retry
+from tracker.identity.keeping import keep_runs
+from tracker.identity.matching import Match, Matcher
+from tracker.identity.notices import stale_notices
+from tracker.identity.probing import Candidate
+from tracker.inputs import hashes
 from tracker.mirror.delivery import delivering
-from tracker.store.membership import DONE, adopt, existing_runs
+from tracker.store import inputs, membership
+from tracker.store.claims import Claimant
+from tracker.store.configurations import ensure_configuration
+from tracker.store.membership import DONE, existing_runs
 from tracker.store.records import RunRecord, StudyRecord
 from tracker.store.studies import save_study
-from tracker.studies import Plan, RunSpecification, Study, plan
+from tracker.studies.configuration import Configuration
+from tracker.studies.names import ModelName
+from tracker.studies.planning import Plan
 from tracker.studies.signature import signature
+from tracker.studies.specification import RunSpecification
+from tracker.studies.study import Study
 from tracker.workspace import Workspace
 
 logger = logging.getLogger(__name__)
@@ -28,7 +40,7 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 @dataclass(frozen=True)
 class Outcome:
-    """`run_ids` has an id for each specification, in order; `computed` has the new runs' ids."""
+    """`run_ids` has an id for each run asked for, in order; `computed` has the new runs' ids."""
 
     workspace: Workspace
     study: StudyRecord
@@ -44,6 +56,7 @@ def run_study(
     *,
     workspace: Workspace | None = None,
     progress: bool = True,
+    keep: bool = False,
 ) -> Outcome:
     """Computes and stores what the study lacks. A run that fails does not stop the others.
 
@@ -52,13 +65,28 @@ def run_study(
             With 1, the runs are made in this process.
         scheduler: the address of a Dask scheduler.
         workspace: by default the one that the environment names, which is created if missing.
+        keep: let runs from before an edit stand, where they agree with the edited model.
     """
-    planned = plan(study)
+    workspace, plan = workspace or Workspace.locate(), Plan(study)
+    with hashes.cached_in(workspace.hash_cache):
+        signed = signature(study, plan.source.model_hash)
+        matcher, matches = match_study(plan, workspace)
     with closing(open_executor(jobs, scheduler)) as executor:
-        workspace = workspace.create() if workspace else Workspace.find(create=True)
-        known = known_configurations(workspace.store, planned.specifications, create=True)
-        record = _register(workspace, planned, known)
-        return _run(workspace, record, planned.specifications, known, "planned", executor, progress)
+        store = workspace.create().store
+        matches = [matcher.ensure(store, match) for match in matches]
+        kept = keep_runs(workspace, matcher, matches) if keep else {}
+        record = _register(workspace, matcher, matches, signed)
+        membership.keep(store, record, {i: match.configuration.id for i, match in kept.items()})
+        for notice in stale_notices(matches) if progress else ():
+            logger.warning("%s", notice)
+
+        def remember(run_id: int, wanted: RunSpecification) -> None:
+            found = matcher.surroundings.of(wanted.dataset.name, wanted.configuration, wanted.given)
+            inputs.add_passes(store, [(run_id, found)])
+
+        keys = [plan.run_keys(match.configuration) for match in matches]
+        cells = list(zip(matches, keys, strict=True))
+        return _run(workspace, record, "planned", cells, executor, progress, remember)
 
 
 def run_specifications(
@@ -72,58 +100,91 @@ def run_specifications(
 ) -> Outcome:
     """Like `run_study`, for runs that are tracked with the study but are not in its table."""
     with closing(open_executor(jobs, scheduler)) as executor:
-        known = known_configurations(workspace.create().store, specifications, create=True)
-        return _run(workspace, study, specifications, known, "extra", executor, progress)
+        workspace.create()
+        cells = [(_stored(workspace, each), {each.key: each.seed}) for each in specifications]
+        return _run(workspace, study, "extra", cells, executor, progress, lambda *_: None)
 
 
-def _register(workspace: Workspace, planned: Plan, known: dict[str, int]) -> StudyRecord:
-    study = planned.study
+def _register(
+    workspace: Workspace, matcher: Matcher, matches: Sequence[Match], signed: str
+) -> StudyRecord:
+    plan = matcher.plan
+    matcher.surroundings.leave_out_outputs(match.configuration for match in matches)
+    matcher.remember(workspace.store, matches)
     return save_study(
         workspace.store,
-        cells_of(planned, known),
-        name=study.name,
+        [matcher.cell_record(match) for match in matches],
+        name=plan.study.name,
         owner=workspace.user,
         workspace=workspace.identity,
-        problem=planned.source.reference,
-        model_hash=planned.source.model_hash,
-        path=str(study.path),
-        signature=signature(study),
-        settings=asdict(planned.specifications[0].settings),
-        seeds=study.seeds,
+        problem=plan.source.reference,
+        model_hash=plan.source.model_hash,
+        path=str(plan.study.path),
+        signature=signed,
+        settings=asdict(plan.settings),
+        seeds=plan.study.seeds,
     )
+
+
+def _stored(workspace: Workspace, wanted: RunSpecification) -> Match:
+    store, candidate = workspace.store, Candidate(workspace.store, wanted)
+
+    def match(stored: Configuration) -> Match:
+        runs = existing_runs(store, [stored])[stored.id]
+        specification = replace(wanted, configuration=stored)
+        return Match(wanted.dataset.name, wanted.model_name, stored, runs, specification)
+
+    found = ensure_configuration(
+        store, wanted.configuration, lambda stored: candidate.fits(stored, match(stored).done)
+    )
+    return match(found)
 
 
 def _run(
     workspace: Workspace,
     study: StudyRecord,
-    specifications: Sequence[RunSpecification],
-    known: dict[str, int],
     role: str,
+    cells: Sequence[tuple[Match, dict[str, int]]],
     executor: Executor,
     shown: bool,
+    on_witnessed: Callable[[int, RunSpecification], None],
 ) -> Outcome:
-    stored = patiently(existing_runs, workspace.store, known.values())
-    adopted, run_ids, missing = {}, {}, []
-    orders = orders_of(specifications, known, study, role)
-    for order in orders:
-        run_id, status = stored.get((order.wanted.configuration_id, order.wanted.key), (0, "new"))
-        if run_id:
-            adopted[run_id], run_ids[order.wanted.key] = order.wanted, run_id
-        if status not in DONE:
-            missing.append(order)
-        elif status == "retracted":
-            logger.warning(
-                "Run %d (%s) is retracted, and would come out the same. Use another seed.",
-                run_id,
-                order.label,
-            )
-    patiently(adopt, workspace.store, study, adopted, replan=role == "planned")
+    """`cells` have the key and seed of each run that they ask for. Two may ask for one run."""
+    label = partial(_label, _varying(cells))
+    run_ids: dict[str, int] = {}
+    names: dict[int, tuple[str, str]] = {}
+    missing: dict[str, RunSpecification] = {}
+    for match, keys in cells:
+        for key, seed in keys.items():
+            run_id, status = match.runs.get(key, (0, "new"))
+            if status == "retracted" and run_id not in names:
+                advice = "is retracted, and would come out the same. Use another seed."
+                logger.warning(
+                    "Run %d (%s) %s", run_id, label(match.dataset, match.name, seed), advice
+                )
+            if run_id:
+                run_ids[key] = run_id
+                names.setdefault(run_id, (match.dataset, str(match.name.prior)))
+            if status not in DONE:
+                assert match.specification
+                missing.setdefault(key, replace(match.specification, seed=seed))
+    retry(membership.adopt, workspace.store, study, role, names)
 
+    claimant = Claimant(workspace.user, workspace.identity, study.id, role)
     with delivering(workspace), Progress(len(missing), shown) as progress:
-        progress.say(f"{study.name}: {len(missing)} to run, {len(orders) - len(missing)} reused.")
-        driver = Driver(workspace, executor, progress)
+        progress.say(
+            f"{study.name}: {len(missing)} to run, {len(run_ids.keys() - missing)} reused."
+        )
+        driver = Driver(
+            workspace,
+            claimant,
+            executor,
+            progress,
+            lambda s: label(s.dataset.name, s.model_name, s.seed),
+        )
+        driver.on_witnessed = on_witnessed
         try:
-            driver.run(missing)
+            driver.run(list(missing.values()))
         except OSError as error:
             if error.errno not in _NO_ROOM:
                 raise
@@ -132,5 +193,22 @@ def _run(
                 "kept: free some space, and the same command finishes the rest."
             ) from None
     run_ids |= driver.run_ids
-    in_order = [run_ids[specification.key] for specification in specifications]
+    in_order = [run_ids[key] for _, keys in cells for key in keys]
     return Outcome(workspace, study, in_order, driver.computed, driver.failed)
+
+
+def _varying(cells: Sequence[tuple[Match, dict[str, int]]]) -> set[str]:
+    values: dict[str, set[object]] = {
+        "dataset": {match.dataset for match, _ in cells},
+        "prior": {match.name.prior for match, _ in cells},
+        "seed": {seed for _, keys in cells for seed in keys.values()},
+    }
+    return {part for part, found in values.items() if len(found) > 1}
+
+
+def _label(varying: set[str], dataset: str, name: ModelName, seed: int) -> str:
+    """What progress calls a run. It names the prior, dataset and seed only where these vary."""
+    model = str(name if "prior" in varying else name._replace(prior=None))
+    return (
+        model + f" on {dataset}" * ("dataset" in varying) + f", seed {seed}" * ("seed" in varying)
+    )

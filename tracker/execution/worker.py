@@ -6,6 +6,7 @@ import pickle
 import queue
 import sys
 import threading
+from pathlib import Path
 from typing import BinaryIO
 
 
@@ -18,11 +19,13 @@ def main() -> None:
     tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(incoming, tasks), daemon=True).start()
 
-    from tracker.execution.step import step
+    from tracker import scratch
+    from tracker.execution.step import work_on
 
+    scratch.borrow(Path(sys.argv[1]))
     gc.freeze()  # The collector need not keep going through the libraries.
     while True:
-        reply = step(pickle.loads(tasks.get()))
+        reply = work_on(pickle.loads(tasks.get()))
         try:
             pickle.dump(reply, outgoing)
             outgoing.flush()

@@ -68,10 +68,16 @@ def path_hash(path: Path) -> str:
 
 
 def files_in(folder: Path) -> dict[str, Path]:
-    """At any depth, by their paths from the folder."""
-    walk = os.walk(folder, followlinks=True)
-    paths = sorted(Path(parent, name) for parent, _, names in walk for name in names)
-    return {path.relative_to(folder).as_posix(): path for path in paths if path.is_file()}
+    """At any depth, by their paths from the folder. Hidden ones, such as a workspace, are not."""
+    paths: list[Path] = []
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        folders[:] = (name for name in folders if not is_hidden(name))
+        paths += (Path(parent, name) for name in names if not is_hidden(name))
+    return {path.relative_to(folder).as_posix(): path for path in sorted(paths) if path.is_file()}
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith(".") or name == "__pycache__"
 
 
 @contextmanager
@@ -84,7 +90,9 @@ def cached_in(file: Path) -> Iterator[None]:
     before = dict(_known)
     yield
     if _known != before:
-        rows = [(path, at, found) for path, (at, found) in dict(_known).items() if stamp(path) == at]
+        rows = [
+            (path, at, found) for path, (at, found) in dict(_known).items() if stamp(path) == at
+        ]
         partial = file.with_name(f".{uuid.uuid4().hex}.part")
         with suppress(OSError):
             partial.write_text(json.dumps(rows), encoding="utf-8")

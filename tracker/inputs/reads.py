@@ -72,11 +72,12 @@ class Reads:
             if name.isidentifier() and name.isupper():
                 self.read_variable(name)
 
-    def changed_files(self) -> set[str]:
-        """The names of those that have not stayed as they were first read."""
+    def changed_files(self) -> set[Input]:
+        """Those that have not stayed as they were first read."""
         for path in list(self.files):
             self.read_file(path)
-        return {self._name(path, file) for path, file in self.files.items() if file.changed}
+        changed = ((path, file) for path, file in self.files.items() if file.changed)
+        return {Input(records.FILE, self._name(*pair), pair[1].hash) for pair in changed}
 
     def is_current(self) -> bool:
         same = (variables.given(name) == value for name, value in self.variables.items())

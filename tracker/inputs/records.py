@@ -11,6 +11,7 @@ from tracker.inputs.hashes import ABSENT, file_hash
 # A change in one of these makes another model.
 FILE = "file"
 VARIABLE = "variable"
+DECISIVE = (FILE, VARIABLE)
 UNSET_HYPERPARAMETER = "unset hyperparameter"  # It was asked for only at some parameter values.
 # A change in one of these brings a probe.
 FOLDER = "folder"
@@ -53,7 +54,9 @@ class Input(NamedTuple):
 def name_of(path: str, folder: Path) -> str:
     """A name that still finds the file after the model's folder, or the one above, has moved."""
     near = folder if folder.parent == folder.parent.parent else folder.parent
-    return Path(os.path.relpath(path, folder)).as_posix() if Path(path).is_relative_to(near) else path
+    return (
+        Path(os.path.relpath(path, folder)).as_posix() if Path(path).is_relative_to(near) else path
+    )
 
 
 def changed(inputs: Iterable[Input], folder: Path, hyperparameters: Mapping[str, Any]) -> list[str]:

@@ -91,7 +91,7 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
 
 def _readers(frame: FrameType | None) -> list[Reads]:
     """The model's record, if a model is running, and those of its modules on `sys.path`."""
-    tops = set()
+    tops: set[str] = set()
     while frame:
         is_agent = frame.f_code is on_behalf.__code__
         reads = frame.f_locals["reads"] if is_agent else frame.f_globals.get(MARK)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tracker.artifacts import files
+from tracker.artifacts.sharing import without_unused
 from tracker.errors import TrackerError
 from tracker.mirror import copies
 from tracker.mirror.connection import connect, describe
@@ -13,8 +14,6 @@ from tracker.store.records import Artifact, RunRecord
 from tracker.workspace import Workspace
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
-
     from runners.samples import Chain
 
 
@@ -24,13 +23,16 @@ def load_chain(workspace: Workspace, run: RunRecord) -> Chain:
     return netcdf.from_bytes(load_artifact(workspace, run, files.CHAIN))
 
 
-def load_data(workspace: Workspace, run: RunRecord) -> DataFrame | None:
-    """The table that the run's model was built on; None if its problem has no data."""
-    from tracker.datasets import dataset
+def load_data(workspace: Workspace, run: RunRecord) -> Any:
+    """What the run's model was built on, usually a table; None if its problem has no data."""
+    from tracker.datasets import packing
 
-    if files.DATA not in files_of(workspace.store, run):
-        return None
-    return dataset.from_bytes(load_artifact(workspace, run, files.DATA))
+    stored = files_of(workspace.store, run)
+    if files.PACKED_DATA in stored:
+        return packing.from_bytes(load_artifact(workspace, run, files.PACKED_DATA))
+    if files.DATA in stored:
+        return without_unused(packing.from_bytes(load_artifact(workspace, run, files.DATA)))
+    return None
 
 
 def load_artifact(workspace: Workspace, record: Stored, name: str) -> bytes:

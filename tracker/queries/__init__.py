@@ -5,7 +5,6 @@ from tracker.queries.cells import Cell
 from tracker.queries.comparison import log_bayes_factor, require_comparable, require_trusted
 from tracker.queries.history import list_runs
 from tracker.queries.inspection import describe_run, diff_runs
-from tracker.queries.opening import open_study
 from tracker.queries.table import evidence_table
 from tracker.queries.verdicts import fit_ratio, verdict
 from tracker.queries.view import StudyView
@@ -20,7 +19,6 @@ __all__ = [
     "list_runs",
     "log_bayes_factor",
     "note_run",
-    "open_study",
     "require_comparable",
     "require_trusted",
     "restore_run",

@@ -1,13 +1,16 @@
 """The stored sweeps, forecasts and significance tests that still answer a study."""
 
+from tracker.inputs.records import changed
 from tracker.queries.view import StudyView
 from tracker.store.analyses import list_analyses
 from tracker.store.records import AnalysisRecord, RunRecord
 from tracker.store.runs import RunFilter, list_runs
+from tracker.studies.configuration import Configuration
 
 
 def current_analyses(view: StudyView, kind: str) -> list[AnalysisRecord]:
-    """Oldest first; a repeated request counts once. None rests on a run that no longer counts."""
+    """Oldest first; a repeated request counts once. None rests on a run that no longer counts,
+    or on a file or variable that has changed."""
     store = view.workspace.store
     stored = list_analyses(store, study_id=view.record.id, kind=kind)
     ids = {run_id for record in stored for run_id in record.run_ids}
@@ -16,6 +19,7 @@ def current_analyses(view: StudyView, kind: str) -> list[AnalysisRecord]:
         repr(record.request): record
         for record in stored
         if _current(view, [runs[run_id] for run_id in record.run_ids])
+        and not (view.checked and changed(record.inputs, view.checked.folder, {}))
     }
     return sorted(latest.values(), key=lambda record: record.id)
 
@@ -25,6 +29,7 @@ def _current(view: StudyView, runs: list[RunRecord]) -> bool:
     configurations = {cell.runs[0].configuration_id for cell in cells}
     # A sweep also uses runs at other priors, so ask that each of its models is still in the table.
     anchored = {_model(run) for run in runs if run.configuration_id in configurations}
+    anchored |= {_model(c.configuration) for c in cells if c.kept and c.runs[0] in runs}
     not_rerun = {_model(cell.runs[0]) for cell in cells if cell.outdated}
     return all(
         run.status == "finished"
@@ -34,5 +39,5 @@ def _current(view: StudyView, runs: list[RunRecord]) -> bool:
     )
 
 
-def _model(run: RunRecord) -> tuple[str, ...]:
+def _model(run: RunRecord | Configuration) -> tuple[str, ...]:
     return run.model_hash, run.dataset_identity, run.hypothesis, run.error_model

@@ -10,7 +10,8 @@ from typing import Any
 from runners.fingerprint import Observed
 from tracker.queries.pooling import pool
 from tracker.queries.uncertain import Uncertain
-from tracker.store.records import CellRecord, Configuration, RunRecord
+from tracker.store.records import CellRecord, RunRecord
+from tracker.studies.configuration import Configuration
 from tracker.studies.names import ModelName
 
 
@@ -23,6 +24,7 @@ class Cell:
         runs: those pooled into `log_z`, most precise first. Without any, `log_z` is NaN.
         reason: why the cell is untrusted or has no result; empty if it is trusted.
         remark: what a reader should know of a trusted cell.
+        kept: whether it rests on a run that the user kept after an edit.
     """
 
     dataset: str
@@ -36,6 +38,7 @@ class Cell:
     evidence: Uncertain
     reason: str
     remark: str
+    kept: bool = False
 
     @property
     def log_z(self) -> float:
@@ -59,7 +62,8 @@ class Cell:
 
     @cached_property
     def observed(self) -> Observed:
-        return Observed.from_json(self.configuration.observed)
+        stored = self.configuration.observed
+        return Observed.from_json(stored) if stored else Observed(0, "", 1.0, [0.0, 0.0])
 
 
 def default_prior(names: Sequence[str]) -> str:
@@ -72,11 +76,12 @@ def make_cells(
 ) -> list[Cell]:
     by_configuration = defaultdict(list)
     for run in runs:
-        by_configuration[run.configuration_id].append(run)
+        for configuration_id in {run.configuration_id, run.kept_for}:
+            by_configuration[configuration_id].append(run)
     usual = default_prior([record.prior for record in records])
     cells = []
     for record in records:
-        pooled = pool(by_configuration[record.configuration_id], settings)
+        pooled = pool(by_configuration[record.configuration.id], settings)
         hypothesis, error_model = record.configuration.hypothesis, record.configuration.error_model
         name = ModelName(hypothesis, error_model, None if record.prior == usual else record.prior)
         cells.append(
@@ -92,6 +97,7 @@ def make_cells(
                 evidence=pooled.evidence or Uncertain(math.nan, {(0, None): math.nan}),
                 reason=pooled.reason,
                 remark=pooled.remark,
+                kept=any(run.configuration_id != record.configuration.id for run in pooled.runs),
             )
         )
     return cells

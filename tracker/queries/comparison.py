@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from tracker.errors import TrackerError
 from tracker.queries.cells import Cell
-from tracker.queries.outdated import rerun_notes
+from tracker.queries.provenance import provenance_notes
 
 
 def names(a: Cell, b: Cell) -> tuple[str, str]:
@@ -23,10 +23,11 @@ def require_trusted(*cells: Cell) -> None:
             )
         if not cell.trusted:
             refusal = f"{cell.label} is untrusted: {cell.reason}."
-            raise TrackerError(" ".join([refusal, *rerun_notes([cell])]))
+            raise TrackerError(" ".join([refusal, *provenance_notes([cell])]))
 
 
 def require_comparable(a: Cell, b: Cell) -> None:
+    require_trusted(*(cell for cell in (a, b) if not cell.runs and not cell.configuration.observed))
     if difference := a.observed.difference(b.observed):
         raise TrackerError(
             "{} and {} are not comparable: ".format(*names(a, b))

@@ -67,12 +67,15 @@ def list_runs(
     with workspace.store.read() as connection:
         tags = rows_by(connection, schema.tags.c.run_id, [run.id for run in found])
     rows = [run_fields(run) | {"tags": [row["tag"] for row in tags[run.id]]} for run in found]
-    frame = pd.DataFrame(rows, columns=[*FIELDS, "precision", "tags"])
+    frame = pd.DataFrame(rows, columns=[*FIELDS, "kept", "precision", "tags"])
     return frame.astype({"likelihood_calls": "Int64"})
 
 
 def run_fields(run: RunRecord) -> dict[str, Any]:
-    return {name: getattr(run, name) for name in FIELDS} | {"precision": run.settings["precision"]}
+    return {name: getattr(run, name) for name in FIELDS} | {
+        "kept": run.kept_for is not None,
+        "precision": run.settings.get("precision"),
+    }
 
 
 def model_label(hypothesis: str, error_model: str, prior: str) -> str:
@@ -89,9 +92,9 @@ def brief(history: pd.DataFrame) -> pd.DataFrame:
         started=history["started_at"],
     )
     several = {name: history[name].nunique() > 1 for name in ("study", "dataset", "seed", "user")}
-    wanted = several | {name: history[name].any() for name in ("outdated", "tags")}
+    wanted = several | {name: history[name].any() for name in ("outdated", "kept", "tags")}
     columns = ["id", "study", "dataset", "model", "seed", "status", "log_z", "log_z_error"]
-    columns += ["outdated", "started", "user", "tags"]
+    columns += ["outdated", "kept", "started", "user", "tags"]
     frame = frame[[name for name in columns if wanted.get(name, True)]]
     frame.attrs["headings"] = {"started": "started (UTC)"}
     return frame

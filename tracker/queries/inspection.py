@@ -88,10 +88,11 @@ def _compare(workspace: Workspace, a: int | str, b: int | str) -> list[str]:
     if one.log_z is None or other.log_z is None:
         return notes
     first, second = (
-        Observed.from_json(get_configuration(workspace.store, run.configuration_id).observed)
-        for run in (one, other)
+        get_configuration(workspace.store, run.configuration_id).observed for run in (one, other)
     )
-    if difference := first.difference(second):
+    if not (first and second):
+        return [*notes, "Their evidences are not known to be comparable."]
+    if difference := Observed.from_json(first).difference(Observed.from_json(second)):
         return [*notes, f"Their evidences are not comparable: {difference.rstrip('.')}."]
     if not (one.trusted and other.trusted):
         return [*notes, "An untrusted ln Z cannot be compared."]

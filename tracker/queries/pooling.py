@@ -87,7 +87,7 @@ def _effort(settings: Mapping[str, Any]) -> tuple[float, ...]:
 
 
 def _one_for_each_seed(runs: Sequence[RunRecord]) -> list[RunRecord]:
-    first: dict[int, RunRecord] = {}
+    first: dict[int | None, RunRecord] = {}
     for run in runs:
         first.setdefault(run.seed, run)
     return list(first.values())

@@ -4,20 +4,26 @@ from collections.abc import Iterable, Sequence
 
 from tracker.queries.cells import Cell
 from tracker.queries.comparison import describe_power
-from tracker.queries.outdated import RERUN
+from tracker.queries.provenance import KEPT, RERUN
 
 SIMULATED = "The data are simulated."
+SAME_VALUES = (
+    "This assumes that both models explain the same values: give each Model `observed` to have "
+    "that checked."
+)
 MOST_NAMED = 6
 
 
 def table_notes(cells: Sequence[Cell], groups: Sequence[Sequence[Cell]]) -> list[str]:
     several = len({cell.dataset for cell in cells}) > 1
     absent: dict[str, list[str]] = {}
-    notes, outdated = [], []
+    notes, outdated, kept = [], [], []
     for cell in cells:
         name = f"{cell.label}@{cell.dataset}" if several else cell.label
         if cell.outdated:
             outdated.append(name)
+        if cell.kept:
+            kept.append(name)
         if not cell.runs:
             absent.setdefault(cell.reason, []).append(name)
         elif not cell.trusted:
@@ -30,6 +36,8 @@ def table_notes(cells: Sequence[Cell], groups: Sequence[Sequence[Cell]]) -> list
     if outdated:
         some = any(cell.runs and not cell.outdated for cell in cells)
         notes.append(f"Outdated: {listing(outdated)}. {RERUN}" if some else RERUN)
+    if kept:
+        notes.append(f"Kept: {listing(kept)}. {KEPT}")
     if len(groups) > 1:
         notes.append(
             "Evidences compare only within a group: the same observed values, unit and power."

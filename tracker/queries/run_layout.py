@@ -67,6 +67,8 @@ def _standing(run: dict[str, Any]) -> list[str]:
         )
     elif run["role"] == "former":
         notes.append("Its study has been edited since, and no longer asks for it.")
+    if run["kept"]:
+        notes.append("It was kept after an edit, and stands for the edited model in its study.")
     if run["explanations"]:
         notes.append("It is untrusted, and gives no verdict:")
         notes += [f"- {explanation}" for explanation in run["explanations"]]

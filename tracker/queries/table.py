@@ -101,6 +101,7 @@ def _row(cell: Cell, base: Cell | None) -> dict[str, Any]:
         "runs": [run.id for run in cell.runs],
         "simulated": cell.simulated,
         "outdated": cell.outdated,
+        "kept": cell.kept,
         "reason": cell.reason,
     }
 

@@ -15,7 +15,7 @@ class Uncertain:
     """A value, and how far one standard error of each (seed, run id) moves it."""
 
     value: float
-    shares: Mapping[tuple[int, object], float]
+    shares: Mapping[tuple[int | None, object], float]
 
     @property
     def error(self) -> float:
@@ -24,7 +24,7 @@ class Uncertain:
         Runs with one seed start from the same random numbers, so they may err together. This is
         the bound for any such correlation; for one run minus another it is the usual quadrature.
         """
-        totals: dict[tuple[int, bool], float] = defaultdict(float)
+        totals: dict[tuple[int | None, bool], float] = defaultdict(float)
         for (seed, _), share in self.shares.items():
             totals[seed, share > 0] += share
         return math.hypot(*totals.values())
@@ -35,7 +35,7 @@ class Uncertain:
 
 def combine(value: float, slopes: Iterable[tuple[float, Uncertain]]) -> Uncertain:
     """A function of uncertain inputs, from its value and its derivative by each."""
-    shares: dict[tuple[int, object], float] = defaultdict(float)
+    shares: dict[tuple[int | None, object], float] = defaultdict(float)
     for slope, term in slopes:
         for source, share in term.shares.items():
             shares[source] += slope * share

@@ -11,8 +11,8 @@ from tracker.queries.averaging import averaged
 from tracker.queries.cells import Cell
 from tracker.queries.comparison import log_bayes_factor, names, require_trusted
 from tracker.queries.criteria import best_fits
-from tracker.queries.outdated import rerun_notes
-from tracker.queries.remarks import SIMULATED, power_caveat
+from tracker.queries.provenance import provenance_notes
+from tracker.queries.remarks import SAME_VALUES, SIMULATED, power_caveat
 from tracker.queries.scales import Scale, find_scale
 from tracker.queries.view import StudyView
 
@@ -73,7 +73,9 @@ def judge(a: Cell, b: Cell, scale: Scale, log_prior_odds: float | None = None) -
         row["posterior_odds"] = math.exp(total) if total < 709 else math.inf
         row["posterior_probability"] = float(expit(total))
     power = a.observed.power
-    return row | {"power": power, "caveat": _caveat(a, b, power), "refusal": ""}
+    assumed = any(each.assumed or not each.size for each in (a.observed, b.observed))
+    caveat = " ".join(filter(None, [SAME_VALUES * assumed, _caveat(a, b, power)]))
+    return row | {"power": power, "caveat": caveat, "refusal": ""}
 
 
 def fit_ratio(view: StudyView, a: str, b: str, *, dataset: str | None = None) -> pd.DataFrame:
@@ -113,7 +115,7 @@ def _caveat(a: Cell, b: Cell, power: float) -> str:
         remarks.append(power_caveat(power))
     if a.simulated or b.simulated:
         remarks.append(SIMULATED)
-    return " ".join([*remarks, *rerun_notes((a, b))])
+    return " ".join([*remarks, *provenance_notes((a, b))])
 
 
 def _averages(pairs: list[tuple[Cell, Cell]]) -> list[tuple[Cell, Cell]]:

@@ -25,6 +25,8 @@ class StudyView:
     """`cells` are in the study's order, and include those with no result.
 
     `folder` is the study file's, where one was read; `model_file` is the user's copy of the model.
+    `checked` is the code that the runs were checked against, unless they stand as last run.
+    `notices` say what that check found, and what it could not look at.
     """
 
     workspace: Workspace
@@ -32,6 +34,8 @@ class StudyView:
     cells: list[Cell]
     folder: Path | None = None
     model_file: Path | None = None
+    notices: tuple[str, ...] = ()
+    checked: ProblemSource | None = None
 
     @property
     def datasets(self) -> list[str]:
@@ -39,6 +43,8 @@ class StudyView:
 
     @cached_property
     def source(self) -> ProblemSource:
+        if self.checked and not self.model_file:
+            return self.checked
         return matching_source(self.record, self.folder, self.model_file)
 
     @cached_property

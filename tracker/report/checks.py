@@ -8,6 +8,7 @@ import pandas as pd
 from runners import ModelError
 from tracker.analysis.diagnose import diagnose
 from tracker.analysis.diagnose.influence import abridged
+from tracker.analysis.posterior import ModelChanged
 from tracker.errors import TrackerError
 from tracker.formats.readable import fields, heading
 from tracker.paths import file_name
@@ -60,6 +61,8 @@ def diagnostics(view: StudyView, best: Cell | None) -> Iterator[Part]:
     try:
         tables = diagnose(view, simulations=SIMULATIONS, max_runs=0)  # A report samples nothing.
     except (TrackerError, ModelError) as error:
+        if isinstance(error, ModelChanged) and (view.checked or view.model_file):
+            raise
         yield part("The models against the data", notes=[f"Not checked. {error}"])
         return
     for name, table in tables.items():

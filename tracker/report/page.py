@@ -14,7 +14,7 @@ from tracker.mirror.delivery import deliver
 from tracker.passwords import redact
 from tracker.paths import without_folders
 from tracker.queries import StudyView, evidence_table
-from tracker.queries.outdated import rerun_notes
+from tracker.queries.provenance import provenance_notes
 from tracker.queries.scales import find_scale
 from tracker.report import checks, results
 from tracker.report.conclusion import conclusion
@@ -39,6 +39,7 @@ def write_report(
         path.write_bytes(content)
     except OSError as error:
         raise TrackerError(f"Cannot write {path}: {error.strerror}.") from error
+    workspace.note_output(path)
     add_analysis(
         workspace.store,
         view.record,
@@ -92,7 +93,7 @@ def _render(view: StudyView, sections: list[Section]) -> str:
     return environment.get_template("report.html.jinja").render(
         name=view.record.name,
         simulated=[name for name in view.datasets if view.where(dataset=name)[0].simulated],
-        warnings=rerun_notes(view.cells),
+        warnings=[*provenance_notes(view.cells), *view.notices],
         sections=sections,
         author=view.workspace.user,
         written=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",

@@ -11,7 +11,7 @@ from tracker.queries import Cell, StudyView, verdict
 from tracker.queries.analyses import current_analyses
 from tracker.queries.comparison import comparable_groups
 from tracker.queries.layout import arrange
-from tracker.queries.outdated import RERUN
+from tracker.queries.provenance import RERUN
 from tracker.queries.wording import sentences, summary
 from tracker.report.parts import Part, part
 from tracker.store.runs import RunFilter, list_runs

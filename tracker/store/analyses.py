@@ -6,9 +6,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from tracker.inputs.records import Input
 from tracker.store.columns import now
 from tracker.store.database import Store
 from tracker.store.details import rows_by
+from tracker.store.inputs import inputs_by, insert_inputs
 from tracker.store.records import AnalysisRecord, Artifact, StudyRecord, from_row
 from tracker.store.schema import analyses, analysis_runs, artifacts, studies
 
@@ -23,6 +25,7 @@ def add_analysis(
     result: Any,
     run_ids: Collection[int],
     files: Collection[Artifact] = (),
+    inputs: Collection[Input] = (),
 ) -> AnalysisRecord:
     """Stores an analysis whose `files` are already safe on disk."""
     insert = sa.insert(analyses).values(
@@ -41,6 +44,7 @@ def add_analysis(
             connection.execute(sa.insert(analysis_runs).values(analysis_id=new, run_id=run_id))
         for file in files:
             connection.execute(sa.insert(artifacts).values(analysis_id=new, **vars(file)))
+        insert_inputs(connection, inputs, analysis_id=new)
     return list_analyses(store, id=new)[0]
 
 
@@ -57,12 +61,14 @@ def list_analyses(store: Store, **equal: Any) -> list[AnalysisRecord]:
         ids = [row["id"] for row in rows]
         used = rows_by(connection, analysis_runs.c.analysis_id, ids)
         files = rows_by(connection, artifacts.c.analysis_id, ids)
+        inputs = inputs_by(connection, "analysis_id", ids)
     return [
         from_row(
             AnalysisRecord,
             row,
             user=row["author"],
             run_ids=[link["run_id"] for link in used[row["id"]]],
+            inputs=inputs[row["id"]],
             artifacts={file["name"]: from_row(Artifact, file) for file in files[row["id"]]},
         )
         for row in rows

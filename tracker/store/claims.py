@@ -4,28 +4,36 @@ A claim is a lease that its driver keeps renewing. Once it lapses the run is los
 may take it. Every function here is safe to repeat, as a commit's reply can be lost on the way.
 """
 
+from __future__ import annotations
+
 import socket
 import uuid
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 
+from runners.settings import SAMPLER_VERSION
 from tracker.store import schema
 from tracker.store.columns import Clock, now
 from tracker.store.database import Store
 from tracker.store.membership import link
-from tracker.store.records import OUR_ORIGIN, Artifact, Findings, WantedRun
+from tracker.store.records import OUR_ORIGIN, Artifact, Findings
 from tracker.store.runs import LOST, STATUS
 from tracker.store.schema import runs
+
+if TYPE_CHECKING:
+    from tracker.studies.specification import RunSpecification
 
 
 @dataclass(frozen=True)
 class Claimant:
-    """One driver. `lease` is in seconds."""
+    """One driver, and the study that gains its runs in that `role`. `lease` is in seconds."""
 
     user: str
     workspace: str
+    study_id: int
+    role: str = "planned"
     lease: float = 30.0
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
 
@@ -42,9 +50,9 @@ class Claim:
     cpu_seconds: float
 
 
-def claim(store: Store, wanted: WantedRun, claimant: Claimant) -> Claim:
+def claim(store: Store, wanted: RunSpecification, claimant: Claimant) -> Claim:
     """Takes a run that is new, failed, interrupted or lost. Either way, the study gains it."""
-    which = (runs.c.configuration_id == wanted.configuration_id) & (runs.c.key == wanted.key)
+    which = (runs.c.configuration_id == wanted.configuration.id) & (runs.c.key == wanted.key)
     columns = runs.c["id", "uid", "driver", "seconds", "cpu_seconds"]
     look = sa.select(*columns, STATUS.label("status")).where(which)
     held = _signature(claimant) | {
@@ -52,7 +60,7 @@ def claim(store: Store, wanted: WantedRun, claimant: Claimant) -> Claim:
         "driver": claimant.token,
         "lease_expires": Clock() + claimant.lease,
         "host": socket.gethostname(),
-        "settings": wanted.settings,  # Those that are no part of the key may have changed.
+        "settings": asdict(wanted.settings),  # Those that are no part of the key may have changed.
         "started_at": now(),
         "error": "",
     }
@@ -66,7 +74,8 @@ def claim(store: Store, wanted: WantedRun, claimant: Claimant) -> Claim:
             retake = sa.update(runs).where(which, free)
             connection.execute(retake.values(attempts=runs.c.attempts + 1, **held))
         row = connection.execute(look).one()
-        link(store, connection, {row.id: wanted})
+        names = {row.id: (wanted.dataset.name, wanted.prior)}
+        link(store, connection, claimant.study_id, claimant.role, names)
     granted = row.driver == claimant.token
     return Claim(granted, row.id, row.uid, row.status, row.seconds or 0.0, row.cpu_seconds or 0.0)
 
@@ -115,6 +124,7 @@ def finish(
         schema.parameter_summaries: [vars(summary) for summary in findings.summaries],
         schema.modes: [vars(mode) for mode in findings.modes],
         schema.searches: [vars(findings.search)] if findings.search else [],
+        schema.posterior_probes: [{"probe": findings.probe}] if findings.probe else [],
         schema.artifacts: [vars(file) for file in files],
     }
     unfinished = sa.update(runs).where(runs.c.id == run_id, runs.c.status != "finished")
@@ -127,8 +137,13 @@ def finish(
     return True
 
 
-def _new_row(wanted: WantedRun) -> dict[str, Any]:
-    return {name: value for name, value in vars(wanted).items() if name in runs.c} | {
+def _new_row(wanted: RunSpecification) -> dict[str, Any]:
+    return {
+        "configuration_id": wanted.configuration.id,
+        "key": wanted.key,
+        "seed": wanted.seed,
+        "method": wanted.settings.method,
+        "sampler_version": SAMPLER_VERSION,
         "uid": uuid.uuid4().hex,
         "origin": OUR_ORIGIN,
         "attempts": 1,

@@ -1,16 +1,15 @@
 """Configurations, and the datasets that they are of."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import sqlalchemy as sa
 
 from tracker.store.database import Store
-from tracker.store.records import Configuration, from_row
+from tracker.store.inputs import inputs_by, insert_inputs
+from tracker.store.records import from_row
 from tracker.store.schema import configurations, datasets
-
-SameModel = Callable[[dict[str, Any]], bool]
-"""Whether a stored probe is of the model in hand."""
+from tracker.studies.configuration import Configuration
 
 WITH_DATASET = sa.select(
     configurations,
@@ -21,48 +20,52 @@ WITH_DATASET = sa.select(
 ).join_from(configurations, datasets)
 
 
+def with_inputs(connection: sa.Connection, rows: Sequence[sa.RowMapping]) -> list[Configuration]:
+    """The configurations in some rows of `WITH_DATASET`."""
+    inputs = inputs_by(connection, "configuration_id", [row["id"] for row in rows])
+    return [from_row(Configuration, row, inputs=inputs[row["id"]]) for row in rows]
+
+
 def get_configuration(store: Store, configuration_id: int) -> Configuration:
+    return _select(store, configurations.c.id == configuration_id)[0]
+
+
+def variants(store: Store, key: str) -> list[Configuration]:
+    """The newest comes first."""
+    return _select(store, configurations.c.key == key)
+
+
+def ensure_configuration(
+    store: Store, wanted: Configuration, fits: Callable[[Configuration], bool]
+) -> Configuration:
+    """The first variant of its key that `fits`; or else `wanted`, stored as a new one."""
+    seen: set[int] = set()
+    while True:  # Another driver may store the next variant first, and that one may fit.
+        for variant in variants(store, wanted.key):
+            if variant.id not in seen and fits(variant):
+                return variant
+            seen.add(variant.id)
+        if new := _insert(store, replace(wanted, variant=len(seen))):
+            return replace(wanted, id=new, variant=len(seen))
+
+
+def _select(store: Store, condition: sa.ColumnElement[bool]) -> list[Configuration]:
+    query = WITH_DATASET.where(condition).order_by(configurations.c.variant.desc())
     with store.read() as connection:
-        found = connection.execute(WITH_DATASET.where(configurations.c.id == configuration_id))
-        return from_row(Configuration, found.mappings().one())
+        return with_inputs(connection, connection.execute(query).mappings().all())
 
 
-def find_configuration(store: Store, wanted: Configuration, same_model: SameModel) -> int | None:
-    return _match(_variants(store, wanted.key), wanted, same_model)
-
-
-def ensure_configuration(store: Store, wanted: Configuration, same_model: SameModel) -> int:
-    """The configuration's id; it is stored if it is new.
-
-    A model can change while its key does not, through a file that it reads or a library that it
-    calls. Its probe then differs, and it becomes a new variant, with no runs.
-    """
-    variants = _variants(store, wanted.key)
-    while (found := _match(variants, wanted, same_model)) is None:
-        # Another driver may take this variant first, so look again.
-        _insert(store, wanted, variant=len(variants))
-        variants = _variants(store, wanted.key)
-        if variants[-1].probe == wanted.probe:
-            return variants[-1].id
-    return found
-
-
-def _variants(store: Store, key: str) -> list[sa.Row[Any]]:
-    query = sa.select(configurations.c.id, configurations.c.probe).filter_by(key=key)
-    with store.read() as connection:
-        return list(connection.execute(query.order_by(configurations.c.variant)))
-
-
-def _match(variants: list[sa.Row[Any]], wanted: Configuration, same_model: SameModel) -> int | None:
-    return next((v.id for v in variants if v.probe == wanted.probe or same_model(v.probe)), None)
-
-
-def _insert(store: Store, wanted: Configuration, variant: int) -> None:
-    values = vars(wanted) | {"identity": wanted.dataset_identity, "variant": variant}
+def _insert(store: Store, wanted: Configuration) -> int | None:
+    values = vars(wanted) | {"identity": wanted.dataset_identity}
     values["dataset_id"] = (
         sa.select(datasets.c.id).filter_by(identity=wanted.dataset_identity).scalar_subquery()
     )
+    del values["id"]
     with store.write() as connection:
         for table in (datasets, configurations):
             row = {name: value for name, value in values.items() if name in table.c}
-            connection.execute(store.insert(table).values(row).on_conflict_do_nothing())
+            insert = store.insert(table).values(row).on_conflict_do_nothing()
+            new = connection.scalar(insert.returning(table.c.id))
+        if new:
+            insert_inputs(connection, wanted.inputs, configuration_id=new)
+    return new

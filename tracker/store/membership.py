@@ -1,53 +1,89 @@
 """Which runs belong to which study. A run is computed once, however many studies want it."""
 
 from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from tracker.store.database import Store
 from tracker.store.details import rows_by
-from tracker.store.records import StudyRecord, WantedRun
+from tracker.store.records import StudyRecord
 from tracker.store.runs import STATUS
 from tracker.store.schema import runs, studies, study_runs
-
-RunKey = tuple[int, str]
-"""A configuration's id and a run's key."""
+from tracker.studies.configuration import Configuration
 
 DONE = ("finished", "retracted")
 
 
+class Standing(NamedTuple):
+    id: int
+    status: str
+
+
 def existing_runs(
-    store: Store, configuration_ids: Collection[int]
-) -> dict[RunKey, tuple[int, str]]:
-    """The id and status of every run of these configurations."""
-    query = sa.select(*runs.c["id", "configuration_id", "key"], STATUS.label("status"))
+    store: Store, configurations: Collection[Configuration], study: StudyRecord | None = None
+) -> dict[int, dict[str, Standing]]:
+    """Configuration's id → key → its run, or else a finished one that `study` has kept for it."""
+    by_id = {each.id: each for each in configurations}
+    own = sa.select(*runs.c["id", "configuration_id", "key"], STATUS.label("status"))
+    kept = (
+        sa.select(*runs.c["id", "method", "settings", "seed"], study_runs.c.kept_for)
+        .join_from(study_runs, runs)
+        .where(study_runs.c.study_id == (study.id if study else None), STATUS.in_(["finished"]))
+        .where(study_runs.c.kept_for.is_not(None))
+    )
     with store.read() as connection:
-        found = rows_by(connection, runs.c.configuration_id, configuration_ids, query)
-    return {
-        (row["configuration_id"], row["key"]): (row["id"], row["status"])
-        for rows in found.values()
-        for row in rows
-    }
+        rows = rows_by(connection, runs.c.configuration_id, by_id, own)
+        found = {i: {r["key"]: Standing(r["id"], r["status"]) for r in rows[i]} for i in by_id}
+        for row in connection.execute(kept):
+            if row.kept_for in by_id:
+                key = by_id[row.kept_for].run_key(row.method, row.settings, row.seed)
+                if found[row.kept_for].get(key, Standing(0, "new")).status not in DONE:
+                    found[row.kept_for][key] = Standing(row.id, "finished")
+    return found
 
 
-def adopt(store: Store, study: StudyRecord, wanted: Mapping[int, WantedRun], replan: bool) -> None:
-    """Links stored runs, by id, to a study. With `replan`, its other planned runs become former."""
+def keep(store: Store, study: StudyRecord, kept: Mapping[int, int]) -> None:
+    """Lets some of the study's runs, by id, stand for other configurations, in this study alone."""
+    with store.write() as connection:
+        for run_id, configuration_id in kept.items():
+            link = sa.update(study_runs).filter_by(study_id=study.id, run_id=run_id)
+            connection.execute(link.values(kept_for=configuration_id))
+
+
+def adopt(
+    store: Store, study: StudyRecord, role: str, names: Mapping[int, tuple[str, str]]
+) -> None:
+    """Links stored runs to a study. If they are "planned", its other planned runs become former.
+
+    `names` gives, by a run's id, the study's names for its dataset and prior.
+    """
     with store.write() as connection:
         # Two drivers of one study take turns here, or they could deadlock.
         lock = sa.select(studies.c.id).filter_by(id=study.id).with_for_update(key_share=True)
         connection.execute(lock)
-        if replan:
+        if role == "planned":
             planned = sa.update(study_runs).filter_by(study_id=study.id, role="planned")
             connection.execute(planned.values(role="former"))
-        link(store, connection, wanted)
+        link(store, connection, study.id, role, names)
 
 
-def link(store: Store, connection: sa.Connection, wanted: Mapping[int, WantedRun]) -> None:
+def link(
+    store: Store,
+    connection: sa.Connection,
+    study_id: int,
+    role: str,
+    names: Mapping[int, tuple[str, str]],
+) -> None:
     insert = store.insert(study_runs)
     upsert = insert.on_conflict_do_update(
         index_elements=["study_id", "run_id"],
         set_={name: insert.excluded[name] for name in ("role", "dataset", "prior")},
         where=insert.excluded.role == "planned",
     )
-    if wanted:
-        connection.execute(upsert, [vars(run) | {"run_id": i} for i, run in wanted.items()])
+    rows = [
+        {"study_id": study_id, "run_id": run_id, "role": role, "dataset": dataset, "prior": prior}
+        for run_id, (dataset, prior) in names.items()
+    ]
+    if rows:
+        connection.execute(upsert, rows)

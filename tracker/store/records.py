@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from runners.settings import EARLIER_VERSIONS
+from tracker.inputs.records import Input
+from tracker.studies.configuration import Configuration
+from tracker.studies.names import ModelName
 
 if TYPE_CHECKING:
     from runners.result import Diagnostic, Estimate, Mode, ParameterSummary, SearchDepth
@@ -40,36 +43,21 @@ class StudyRecord:
 
 
 @dataclass(frozen=True)
-class Configuration:
-    """Data, model and prior: all that an evidence depends on.
-
-    `hyperparameters` are those that the model reads, at their effective values. `probe` and
-    `observed` are the JSON of a `Probe` and an `Observed`.
-    """
-
-    key: str
-    problem: str
-    model_hash: str
-    hypothesis: str
-    error_model: str
-    hyperparameters: dict[str, Any]
-    probe: dict[str, Any]
-    observed: dict[str, Any]
-    dataset_identity: str
-    rows: int
-    simulated: bool
-    credit: str
-
-
-@dataclass(frozen=True)
 class CellRecord:
-    """A cell of a study's table, under the study's own names and declared hyperparameters."""
+    """A cell of a study's table, under the study's own names and declared hyperparameters.
+
+    `surroundings` is the hash of those in which it was planned; None if 0.1.0 planned it.
+    """
 
     dataset: str
     prior: str
     hyperparameters: dict[str, Any]
-    configuration_id: int
     configuration: Configuration
+    surroundings: str | None = None
+
+    @property
+    def name(self) -> ModelName:
+        return ModelName(self.configuration.hypothesis, self.configuration.error_model, self.prior)
 
 
 @dataclass(frozen=True)
@@ -78,7 +66,9 @@ class RunRecord:
 
     `status` is one of `STATUSES`; `uid` is the same in every database that holds the run.
     `role` is "planned" if that study asks for the run, "former" if it did before an edit, and
-    "extra" if only a sweep did. `origin` is the program that computed it.
+    "extra" if only a sweep did. `origin` is the program that computed it; another's result may have
+    no `seed`, and `trusted` is None until we have checked it. `kept_for` is the configuration that
+    the study lets it stand for, after an edit.
     """
 
     id: int
@@ -91,6 +81,7 @@ class RunRecord:
     prior: str
     configuration_id: int
     configuration_key: str
+    kept_for: int | None
     problem: str
     model_hash: str
     dataset_identity: str
@@ -102,9 +93,9 @@ class RunRecord:
     method: str
     origin: str
     sampler_version: str
-    seed: int
+    seed: int | None
     status: str
-    trusted: bool
+    trusted: bool | None
     log_z: float | None
     log_z_error: float | None
     seconds: float | None
@@ -128,22 +119,6 @@ class RunRecord:
 
 
 @dataclass(frozen=True)
-class WantedRun:
-    """A run that a study asks for, under the study's own names for its dataset and prior."""
-
-    configuration_id: int
-    key: str
-    seed: int
-    settings: dict[str, Any]
-    method: str
-    sampler_version: str
-    study_id: int
-    role: str
-    dataset: str
-    prior: str
-
-
-@dataclass(frozen=True)
 class ResultDetails:
     """The parts of a `Result` that have tables of their own."""
 
@@ -157,16 +132,25 @@ class ResultDetails:
 
 @dataclass(frozen=True)
 class Findings(ResultDetails):
-    """A `Result` less its chain, with where and in what time it was computed."""
+    """A `Result` as it is stored, with where and in what time it was computed.
+
+    Attributes:
+        probe: the JSON of a `PosteriorProbe`, if there was a model to make one.
+        files: name → content: its data, figure and chain, where it has them.
+        inputs: what the model read.
+    """
 
     log_z: float
     log_z_error: float
-    trusted: bool
+    trusted: bool | None
     likelihood_calls: int
     seconds: float
     cpu_seconds: float
     host: str
     versions: dict[str, str]
+    probe: dict[str, Any] | None = None
+    files: dict[str, bytes] = field(default_factory=dict, repr=False)
+    inputs: frozenset[Input] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -207,6 +191,7 @@ class AnalysisRecord:
     request: Any
     result: Any
     run_ids: list[int]
+    inputs: frozenset[Input]
     artifacts: dict[str, Artifact]
     created_at: datetime
     mlflow_run_id: str | None
@@ -215,5 +200,5 @@ class AnalysisRecord:
 
 def from_row(kind: type[Record], row: Mapping[Any, Any], **given: Any) -> Record:
     """A record whose fields are `given`, or else the row's columns of the same names."""
-    names = (field.name for field in fields(kind))  # type: ignore[arg-type]
+    names = (each.name for each in fields(kind))  # type: ignore[arg-type]
     return kind(**{name: given[name] if name in given else row[name] for name in names})

@@ -73,7 +73,8 @@ def cell_runs(store: Store, study: StudyRecord) -> list[RunRecord]:
     """The study's own runs of its current cells, of every status, oldest first."""
     current = sa.select(cells.c.configuration_id).filter_by(study_id=study.id)
     query = _select([study.id]).where(
-        runs.c.configuration_id.in_(current), study_runs.c.role != "extra"
+        runs.c.configuration_id.in_(current) | study_runs.c.kept_for.in_(current),
+        study_runs.c.role != "extra",
     )
     return _fetch(store, query.order_by(runs.c.id))
 
@@ -86,7 +87,7 @@ def _select(study_ids: Collection[int] | None) -> sa.Select[Any]:
         *(column for column in runs.c if column.name != "status"),
         STATUS.label("status"),
         runs.c.author.label("user"),
-        *study_runs.c["study_id", "role", "dataset", "prior"],
+        *study_runs.c["study_id", "role", "dataset", "prior", "kept_for"],
         studies.c.name.label("study"),
         configurations.c.key.label("configuration_key"),
         *configurations.c["problem", "model_hash", "hypothesis", "error_model", "hyperparameters"],

@@ -53,7 +53,7 @@ studies = _table(
 configurations = _table(
     "configurations",
     *_required(Words, "key", "problem", "model_hash", "hypothesis", "error_model"),
-    # Counts the models that share a key and yet differ at their probe's points.
+    # Counts the models that share a key and yet differ in their inputs or at a probe.
     *_required(sa.Integer, "variant"),
     _link("dataset_id", datasets),
     *_required(Json, "hyperparameters"),
@@ -68,6 +68,7 @@ cells = _table(
     _link("configuration_id", configurations),
     *_required(Words, "dataset", "prior"),
     *_required(Json, "hyperparameters"),
+    *_optional(Words, "surroundings"),
     sa.Index(None, "study_id"),
 )
 
@@ -101,6 +102,8 @@ study_runs = _table(
     _link("study_id", studies),
     _link("run_id", runs),
     *_required(Words, "dataset", "prior", "role"),
+    # The configuration that the run stands for, where a user has kept it after an edit.
+    *_optional(sa.Integer, "kept_for"),
     sa.UniqueConstraint("study_id", "run_id"),
     sa.Index(None, "run_id"),
 )
@@ -157,14 +160,6 @@ searches = _table(
     sa.Index(None, "run_id"),
 )
 
-# A file, variable or library that the model read. Only its hash or version is kept.
-inputs = _table(
-    "inputs",
-    _link("run_id", runs),
-    *_required(Words, "kind", "name", "digest"),
-    sa.Index(None, "run_id"),
-)
-
 posterior_probes = _table(
     "posterior_probes",
     _link("run_id", runs),
@@ -172,14 +167,11 @@ posterior_probes = _table(
     sa.Index(None, "run_id"),
 )
 
-# A run still fitted this configuration amid these files and libraries, given by one hash.
-# It is `kept` where a user asked for that after an edit.
+# A run still fitted its model amid these files and libraries, given by one hash.
 passed_probes = _table(
     "passed_probes",
     _link("run_id", runs),
-    *_required(Words, "configuration_key", "surroundings", "author"),
-    *_required(sa.Integer, "draws"),
-    *_required(sa.Boolean, "kept"),
+    *_required(Words, "surroundings"),
     *_required(Moment, "passed_at"),
     sa.Index(None, "run_id"),
 )
@@ -231,7 +223,17 @@ artifacts = _table(
     sa.UniqueConstraint("analysis_id", "name"),
 )
 
+# A file or variable that a model read, for a run or for an analysis. Only its hash is kept.
+inputs = _table(
+    "inputs",
+    _link("configuration_id", configurations, nullable=True),
+    _link("analysis_id", analyses, nullable=True),
+    *_required(Words, "kind", "name", "digest"),
+    sa.Index(None, "configuration_id"),
+    sa.Index(None, "analysis_id"),
+)
+
 RUN_DETAILS = (
     *(estimates, diagnostics, criteria, parameter_summaries, modes, searches),
-    *(inputs, posterior_probes, passed_probes, artifacts, tags, notes),
+    *(posterior_probes, passed_probes, artifacts, tags, notes),
 )

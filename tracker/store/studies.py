@@ -10,10 +10,10 @@ from runners.settings import decisive
 from tracker.errors import TrackerError, unknown
 from tracker.hashing import by_value, digest
 from tracker.store.columns import now
-from tracker.store.configurations import WITH_DATASET
+from tracker.store.configurations import WITH_DATASET, with_inputs
 from tracker.store.credits import correct_credits
 from tracker.store.database import Store
-from tracker.store.records import CellRecord, Configuration, StudyRecord, from_row
+from tracker.store.records import CellRecord, StudyRecord, from_row
 from tracker.store.schema import cells, studies
 
 
@@ -53,9 +53,8 @@ def save_study(
         described = (cell.configuration for cell in table)
         correct_credits(connection, {each.dataset_identity: each.credit for each in described})
         if table:
-            connection.execute(
-                sa.insert(cells), [vars(cell) | {"study_id": study.id} for cell in table]
-            )
+            rows = [vars(cell) | {"configuration_id": cell.configuration.id} for cell in table]
+            connection.execute(sa.insert(cells), [row | {"study_id": study.id} for row in rows])
     return study
 
 
@@ -85,7 +84,7 @@ def find_study(store: Store, reference: str, workspace: str, user: str) -> Study
     found = named_studies(store, reference)
     here = [study for study in found if study.workspace == workspace]
     found = [study for study in here if study.owner == user] or here or found
-    if len(found) > 1 and len({stored_definition(store, study) for study in found}) > 1:
+    if len(found) > 1 and len({_definition(store, study) for study in found}) > 1:
         owners = [study.owner for study in found]
         choices = ", ".join(
             f"{s.name}@{s.owner if owners.count(s.owner) == 1 else s.id} "
@@ -96,32 +95,34 @@ def find_study(store: Store, reference: str, workspace: str, user: str) -> Study
     return found[0]
 
 
-def definition(table: Sequence[CellRecord], seeds: list[int], settings: Mapping[str, Any]) -> str:
-    """A hash of what a study asks for, under its own names, whichever sampler answers it."""
-    names = sorted((cell.dataset, cell.prior, cell.configuration.key) for cell in table)
+def asks_for(table: Sequence[CellRecord], seeds: list[int], settings: Mapping[str, Any]) -> str:
+    """A hash of a study's runs, under its own names, whichever sampler makes them."""
+    names = sorted((cell.dataset, cell.prior, cell.configuration.id) for cell in table)
     return digest(names, sorted(seeds), by_value(decisive(settings)))
 
 
-def stored_definition(store: Store, study: StudyRecord) -> str:
-    return definition(study_cells(store, study), study.seeds, study.settings)
+def _definition(store: Store, study: StudyRecord) -> str:
+    """Like `asks_for`, but the same under 0.1.0's keys for its configurations."""
+    models = sorted(
+        digest(cell.dataset, cell.name, c.dataset_identity, by_value(c.hyperparameters), c.variant)
+        for cell in study_cells(store, study)
+        for c in [cell.configuration]
+    )
+    return digest(study.model_hash, models, asks_for((), study.seeds, study.settings))
 
 
 def study_cells(store: Store, study: StudyRecord) -> list[CellRecord]:
     """The study's current cells, in the order of its file."""
     query = (
         WITH_DATASET.join(cells)
-        .add_columns(cells.c.dataset, cells.c.prior, cells.c.hyperparameters.label("declared"))
+        .add_columns(*cells.c["dataset", "prior", "surroundings"])
+        .add_columns(cells.c.hyperparameters.label("declared"))
         .where(cells.c.study_id == study.id)
         .order_by(cells.c.id)
     )
     with store.read() as connection:
+        rows = connection.execute(query).mappings().all()
         return [
-            CellRecord(
-                row["dataset"],
-                row["prior"],
-                row["declared"],
-                row["id"],
-                from_row(Configuration, row),
-            )
-            for row in connection.execute(query).mappings()
+            CellRecord(row["dataset"], row["prior"], row["declared"], found, row["surroundings"])
+            for row, found in zip(rows, with_inputs(connection, rows), strict=True)
         ]

@@ -1,6 +1,7 @@
 """The one way from a problem to a `Model`."""
 
-from collections.abc import Mapping
+import copy
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +10,7 @@ import pandas as pd
 
 from runners import Model, ModelError
 from tracker.datasets import columns
-from tracker.datasets.dataset import used_columns
+from tracker.datasets.dataset import canonical, sorted_columns, without
 from tracker.errors import TrackerError
 from tracker.problem import Problem
 from tracker.studies.recording import Recording
@@ -22,7 +23,7 @@ class BuildError(ModelError):
 
 def build_model(
     problem: Problem,
-    data: pd.DataFrame | None,
+    data: Any,
     hypothesis: str,
     error_model: str,
     hyperparameters: Mapping[str, Any],
@@ -31,12 +32,18 @@ def build_model(
 
     That mapping also gains the names that the likelihood or a prior reads later, when called.
     """
-    prior = (
-        hyperparameters if isinstance(hyperparameters, Recording) else Recording(hyperparameters)
-    )
+    prior = Recording(hyperparameters)
+    return with_observed(
+        call_build(problem, data, hypothesis, error_model, prior), data
+    ), prior.used
+
+
+def call_build(
+    problem: Problem, data: Any, hypothesis: str, error_model: str, prior: Recording
+) -> Model:
     try:
-        # A copy, so that a model that alters its table alters no other's.
-        model = problem.build(None if data is None else data.copy(), hypothesis, error_model, prior)
+        # A copy, so that a model that alters its data alters no other's.
+        model = problem.build(copy.deepcopy(data), hypothesis, error_model, prior)
     except (ModelError, TrackerError):
         raise
     except (Exception, SystemExit) as error:
@@ -48,15 +55,18 @@ def build_model(
             f"The problem's function returned {type(model).__name__}, not a runners.Model. "
             "Check that it returns one for this hypothesis and error model."
         )
-    if model.observed is None and data is not None:
-        observations = model.observations or len(data)
-        model = replace(model, observed=_whole_table(data), observations=observations)
-    return model, prior.used
+    return model
 
 
-def _hint(
-    error: BaseException, data: pd.DataFrame | None, prior: Recording, names: tuple[str, str]
-) -> str:
+def with_observed(model: Model, data: Any, unused: Collection[str] = ()) -> Model:
+    """A model that does not say which values it explains is taken to explain its whole table."""
+    if model.observed is not None or not isinstance(data, pd.DataFrame):
+        return model
+    observed = _whole_table(without(data, unused))
+    return replace(model, observed=observed, observations=model.observations or len(data))
+
+
+def _hint(error: BaseException, data: Any, prior: Recording, names: tuple[str, str]) -> str:
     """The mend for the commonest slips, which Python reports without their context."""
     if data is None and "NoneType" in str(error):
         return " The study has no [dataset], so `data` is None."
@@ -65,7 +75,7 @@ def _hint(
         return ""
     if key in prior.used:
         return f' Set {key} under [priors.default], or give a default: prior.get("{key}", 1.0).'
-    if data is None or key in data:
+    if not isinstance(data, pd.DataFrame) or key in data:
         return ""
     return f" If that is a column: {columns.missing(data.columns, key)}"
 
@@ -73,7 +83,12 @@ def _hint(
 def _whole_table(data: pd.DataFrame) -> np.ndarray:
     """The table as numbers; a text stands as its place in the sorted texts of its column."""
     numbers = [
-        column if pd.api.types.is_numeric_dtype(column) else pd.factorize(column, sort=True)[0]
-        for _, column in data[used_columns(data)].items()
+        column if pd.api.types.is_numeric_dtype(column) else _places(column)
+        for _, column in data[sorted_columns(data)].items()
     ]
     return np.nan_to_num(np.array(numbers, dtype=float).T, posinf=0, neginf=0)
+
+
+def _places(column: pd.Series) -> np.ndarray:
+    texts = column.map(canonical, na_action="ignore") if column.dtype == object else column
+    return pd.factorize(texts, sort=True)[0]

@@ -24,7 +24,9 @@ class Folder(ast.NodeTransformer):
         super().generic_visit(node)
         for name in ("body", "orelse"):
             if isinstance(block := getattr(node, name, None), list):
-                ends = [i for i, line in enumerate(block) if isinstance(line, ast.Return | ast.Raise)]
+                ends = [
+                    i for i, line in enumerate(block) if isinstance(line, ast.Return | ast.Raise)
+                ]
                 if ends and _is_removable(*block[ends[0] + 1 :]):
                     del block[ends[0] + 1 :]
         return node
@@ -44,7 +46,9 @@ class Folder(ast.NodeTransformer):
         self.generic_visit(node)
         for case in node.cases:
             options = getattr(case.pattern, "patterns", None)
-            patterns = options if options and isinstance(case.pattern, ast.MatchOr) else [case.pattern]
+            patterns = (
+                options if options and isinstance(case.pattern, ast.MatchOr) else [case.pattern]
+            )
             values = [self._pattern_value(pattern, subject) for pattern in patterns]
             if subject is _UNKNOWN or case.guard or any(value is _UNKNOWN for value in values):
                 return node

@@ -9,34 +9,35 @@ import builtins
 import linecache
 import sys
 from collections.abc import Sequence
-from functools import cache
 from importlib import import_module
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ExtensionFileLoader, ModuleSpec
 from importlib.util import decode_source, spec_from_file_location
-from tempfile import TemporaryDirectory
-from threading import Lock
 from types import ModuleType
 from typing import Any
+from uuid import uuid4
 
+from tracker import scratch
+from tracker.inputs import watching
+from tracker.inputs.reads import Reads
 from tracker.studies.model_files import ModelFiles
 
-_installed: set[str] = set()
-_lock = Lock()
+
+def import_model(files: ModelFiles, reads: Reads) -> ModuleType:
+    """The model file's module, run afresh. What its code reads, now or later, goes to `reads`."""
+    watching.start()
+    watching.forget_edited_modules()
+    finder = _PrivatePackage(files, f"_model_{uuid4().hex}", reads)
+    sys.meta_path.insert(0, finder)
+    return import_module(f"{finder.package}.{files.entry}")
 
 
-def import_model(files: ModelFiles, package: str) -> ModuleType:
-    """The model file's module. It is run once in a process for each name of `package`."""
-    with _lock:
-        if package not in _installed:
-            sys.meta_path.insert(0, _PrivatePackage(files, package))
-            _installed.add(package)
-    return import_module(f"{package}.{files.entry}")
-
-
-@cache
-def _scratch_folder() -> TemporaryDirectory[str]:
-    return TemporaryDirectory(prefix="tracker-")
+def forget(module: ModuleType) -> None:
+    """Frees the package of a module that `import_model` gave."""
+    package = module.__name__.partition(".")[0]
+    sys.meta_path[:] = (f for f in sys.meta_path if getattr(f, "package", None) != package)
+    for name in [name for name in list(sys.modules) if name.partition(".")[0] == package]:
+        del sys.modules[name]
 
 
 def _print(*values: object, file: Any = None, **options: Any) -> None:
@@ -45,8 +46,8 @@ def _print(*values: object, file: Any = None, **options: Any) -> None:
 
 
 class _PrivatePackage(MetaPathFinder, Loader):
-    def __init__(self, files: ModelFiles, package: str) -> None:
-        self.package = package
+    def __init__(self, files: ModelFiles, package: str, reads: Reads) -> None:
+        self.package, self.reads = package, reads
         self.modules = {f"{package}.{name}": module for name, module in files.modules.items()}
         self.roots = {name: f"{package}.{full}" for name, full in files.roots.items()}
 
@@ -70,6 +71,7 @@ class _PrivatePackage(MetaPathFinder, Loader):
             linecache.cache[file.path] = (len(file.source), None, lines, file.path)  # tracebacks
             replaced = {"__import__": self._import, "print": _print}
             vars(module)["__builtins__"] = vars(builtins) | replaced
+            vars(module)[watching.MARK] = self.reads
             exec(compile(file.source, file.path, "exec", dont_inherit=True), vars(module))
 
     def _import(
@@ -83,9 +85,11 @@ class _PrivatePackage(MetaPathFinder, Loader):
         top = name.partition(".")[0]
         if level or top not in self.roots:
             module = builtins.__import__(name, globals, locals, fromlist, level)
+            if not level:
+                watching.note_import(self.reads, top)
             if top == "numba" and not level:
                 # Its cache records modules' names, which here hold for one process only.
-                sys.modules[top].config.CACHE_DIR = _scratch_folder().name
+                sys.modules[top].config.CACHE_DIR = str(scratch.folder())
             return module
         module = builtins.__import__(self.roots[top] + name.removeprefix(top), fromlist=fromlist)
         return module if fromlist else sys.modules[self.roots[top]]

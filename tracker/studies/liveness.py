@@ -89,7 +89,9 @@ class Pruner:
         name = ""
         match line:
             case ast.FunctionDef(decorator_list=[]):
-                name = line.name if all(map(self.is_inert, [line.args, *_some(line.returns)])) else ""
+                name = (
+                    line.name if all(map(self.is_inert, [line.args, *_some(line.returns)])) else ""
+                )
             case ast.ClassDef(decorator_list=[], bases=[], keywords=[]):
                 inert = all(is_comment(each) or self._only_defines(each) for each in line.body)
                 name = line.name if inert else ""

@@ -1,30 +1,56 @@
 """From a study's `[dataset]` table to its data."""
 
+import os
 from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from runners import ModelError
 from tracker.datasets.tables import read_table
 from tracker.errors import TrackerError, unknown
+from tracker.inputs import records
+from tracker.inputs.records import Input
 from tracker.problem import Problem
 from tracker.studies.recording import Recording
-from tracker.studies.source import describe
+from tracker.studies.source import ProblemSource, describe
 from tracker.studies.study import DATASET_KEYS, DatasetEntry
 
 _STUDY_KEYS = ("hypotheses", "error_models", "seeds", "problem")
+# A model sees only what its loader returns, so what the loader read need only be watched.
+_AS_LOADERS = {records.FILE: records.LOADER_FILE, records.VARIABLE: records.LOADER_VARIABLE}
 
 
-def load_table(entry: DatasetEntry, problem: Problem) -> pd.DataFrame:
+def load_dataset(entry: DatasetEntry, source: ProblemSource) -> tuple[Any, set[Input]]:
+    """The data, and what the user's loader read besides the files that the study names."""
+    problem, reads = source.watch(f"data {entry.label}")
+    data, named = _load(entry, problem), [Path(os.path.normpath(path)) for path in entry.paths]
+    return data, {
+        Input(_AS_LOADERS.get(each.kind, each.kind), each.name)
+        for each in reads.inputs()
+        if each.kind not in (records.FILE, records.FOLDER)
+        or not any(each.path(source.folder).is_relative_to(path) for path in named)
+    }
+
+
+def _load(entry: DatasetEntry, problem: Problem) -> Any:
     options = Recording(entry.options)
-    if entry.path is None and entry.name not in problem.datasets:
+    if not (entry.path or entry.files or entry.name in problem.datasets):
         error = unknown("dataset", str(entry.name), problem.datasets)
         raise TrackerError(f'{error} For a file of your own, write path = "data.csv".')
     try:
-        if entry.path:
-            table = (problem.load or read_table)(entry.path, options)
+        if entry.files:
+            data = problem.load(dict(entry.files), options) if problem.load else dict(entry.files)
+        elif entry.path and entry.path.is_dir() and not problem.load:
+            raise TrackerError(
+                f"{entry.path} is a folder, not a table. For the model to get its path, write "
+                f'files = {{ folder = "{entry.path.name}" }}; or give the Problem a `load`.'
+            )
+        elif entry.path:
+            data = (problem.load or read_table)(entry.path, options)
         else:
-            table = problem.datasets[str(entry.name)](options)
+            data = problem.datasets[str(entry.name)](options)
     except (TrackerError, ModelError) as error:
         # A mistyped key is the likelier cause. Loading stopped early, so it may yet be valid.
         for key in entry.options.keys() - options.used.keys():
@@ -39,9 +65,6 @@ def load_table(entry: DatasetEntry, problem: Problem) -> pd.DataFrame:
             raise TrackerError(f"'{key}' stands under [dataset]. Move it above the first [table].")
         if key not in options.used:
             raise unknown("key of [dataset]", key, [*DATASET_KEYS, *options.used])
-    if not isinstance(table, pd.DataFrame):
-        raise TrackerError(f"The loader of '{entry.label}' must return a pandas DataFrame.")
-    table = table.rename(columns=str)
-    stated = {"simulated": entry.simulated, "credit": entry.credit}
-    table.attrs.update({key: value for key, value in stated.items() if value})
-    return table
+    if data is None:
+        raise TrackerError(f"The loader of '{entry.label}' returned nothing. Return the data.")
+    return data.rename(columns=str) if isinstance(data, pd.DataFrame) else data

@@ -1,19 +1,23 @@
 """Mistyped names in a study, found before anything runs."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 
 from runners import ModelError
 from tracker.errors import TrackerError, unknown
 from tracker.problem import Problem
 from tracker.studies.building import BuildError
+from tracker.studies.configuration import Configuration
 from tracker.studies.names import ModelName
-from tracker.studies.specification import RunSpecification
+from tracker.studies.source import ProblemSource
 from tracker.studies.study import Study
 from tracker.studies.syntax import Words
 
 log = logging.getLogger(__name__)
+
+Models = Sequence[tuple[str, Configuration]]
+"""All those of a study, each with the name of its prior. A faulty one has no probe."""
 
 
 def check_declared_names(study: Study, problem: Problem) -> None:
@@ -29,6 +33,11 @@ def check_declared_names(study: Study, problem: Problem) -> None:
         for name in names:
             if valid is not None and name not in valid:
                 raise unknown(kind, name, valid)
+    if problem.datasets and not study.datasets:
+        raise TrackerError(
+            f'{study.path.name} needs a [dataset] table, with path = "data.csv" or with '
+            f'name = "{next(iter(problem.datasets))}".'
+        )
 
 
 def misspelling(study: Study, part: str, name: str, strings: Collection[str]) -> str:
@@ -57,13 +66,17 @@ def blames_code(study: Study, name: ModelName, words: Words, error: ModelError) 
     return not suspect_name(study, name, words, error)
 
 
-def check_distinct(
-    study: Study, configurations: list[RunSpecification], choices: Collection[str]
-) -> None:
+def check_models(study: Study, source: ProblemSource, models: Models) -> None:
+    check_hyperparameters(study, source, models)
+    if source.files and all(each.probe for _, each in models):
+        _check_distinct(study, models, source.words.choices)
+
+
+def _check_distinct(study: Study, models: Models, choices: Collection[str]) -> None:
     """A bare function's `else` takes any name, so a mistyped one shows only as a twin model."""
     for part in ("hypothesis", "error_model"):
         behaviours: dict[str, list[str]] = {}
-        for each in configurations:
+        for _, each in models:
             behaviours.setdefault(getattr(each, part), []).append(each.behaviour)
         first: dict[tuple[str, ...], str] = {}
         for name, behaviour in behaviours.items():
@@ -77,13 +90,13 @@ def check_distinct(
             log.warning(f"{same} Check that {study.problem} tells these names apart.")
 
 
-def check_hyperparameters(
-    study: Study, configurations: list[RunSpecification], words: Words
-) -> None:
+def check_hyperparameters(study: Study, source: ProblemSource, models: Models) -> None:
     # A faulty model stopped before it had shown all that it reads.
-    unseen = words.strings if any(each.fault for each in configurations) else set()
+    unseen = set() if all(each.probe for _, each in models) else source.words.strings
     for prior, values in study.priors.items():
-        read = {name: 0 for c in configurations if c.prior == prior for name in c.hyperparameters}
+        read = {
+            name: 0 for under, each in models if under == prior for name in each.hyperparameters
+        }
         for name in values:
             if name not in read and name not in unseen:
                 raise TrackerError(

@@ -15,7 +15,8 @@ from tracker.errors import TrackerError
 from tracker.studies.specification import RunSpecification
 from tracker.studies.syntax import Words
 
-Configure = Callable[[pd.DataFrame], list[RunSpecification]]
+Configure = Callable[[pd.DataFrame, Collection[str]], list[RunSpecification]]
+"""From a table and its unused columns to the models on it."""
 
 _MOST_TRIED_SINGLY = 20  # Each trial builds every model of the study.
 
@@ -31,17 +32,17 @@ def configure_plain_table(
     unnamed = _unnamed(table, words)
     _check_values(table, table.columns.difference(unnamed, sort=False), layout)
     configurations = _without_spare(table, unnamed, configure)
-    spare = configurations[0].dataset.table.attrs["unused"] if configurations else ()  # type: ignore[union-attr]
+    spare = configurations[0].dataset.unused if configurations else ()
     needed = (name for name in unnamed if name not in spare)
     _check_values(table, (name for name in needed if _is_numeric(table[name])), layout)
-    return configurations or configure(table)
+    return configurations or configure(table, ())
 
 
 def configure_loaded_table(
     table: pd.DataFrame, words: Words, configure: Configure
 ) -> list[RunSpecification]:
     """A study's configurations on a table that the user's own code gave."""
-    return _without_spare(table, _unnamed(table, words), configure) or configure(table)
+    return _without_spare(table, _unnamed(table, words), configure) or configure(table, ())
 
 
 def _unnamed(table: pd.DataFrame, words: Words) -> list[str]:
@@ -57,14 +58,14 @@ def _without_spare(
     """
 
     def attempt(spare: list[str]) -> list[RunSpecification]:
-        marked = table.copy()
-        marked.attrs["unused"] = spare
         try:
-            without = [each.behaviour for each in configure(table.drop(columns=spare))]
-            configurations = configure(marked)
+            without = configure(table.drop(columns=spare), ())
+            marked = configure(table, spare)
         except (ModelError, TrackerError):
             return []  # If a column was not the cause, the same error follows.
-        return configurations if without == [each.behaviour for each in configurations] else []
+        pairs = zip(without, marked, strict=True)
+        alike = all(a.configuration.behaviour == b.configuration.behaviour for a, b in pairs)
+        return marked if alike else []
 
     found = attempt(unnamed) if unnamed else []
     if found or len(unnamed) < 2:

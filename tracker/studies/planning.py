@@ -1,8 +1,10 @@
-"""From a study to its runs. Everything is checked here, before anything runs."""
+"""From a study to its runs. A dataset is loaded, and a model built, only when it is asked for."""
 
 import itertools
-from dataclasses import dataclass, fields, replace
-from functools import partial
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, fields, replace
+from functools import cached_property, partial
+from typing import Any
 
 import pandas as pd
 from pydantic import ConfigDict, create_model
@@ -12,56 +14,99 @@ from tracker.datasets.dataset import Dataset
 from tracker.datasets.layout import Layout
 from tracker.errors import TrackerError
 from tracker.hashing import by_value
+from tracker.problem import Problem
 from tracker.studies import mistakes
-from tracker.studies.loading import load_table
+from tracker.studies.configuration import Configuration
+from tracker.studies.loading import load_dataset
 from tracker.studies.names import ModelName
 from tracker.studies.own_tables import configure_loaded_table, configure_plain_table
-from tracker.studies.source import ProblemSource, find_source
+from tracker.studies.source import find_source
 from tracker.studies.specification import RunSpecification, specify
-from tracker.studies.study import Study
+from tracker.studies.study import DatasetEntry, Study
 from tracker.validation import validate
 
 
-@dataclass(frozen=True)
 class Plan:
-    """Two specifications share a key where their priors differ only in what the model ignores."""
+    """Making one runs none of the user's code.
 
-    study: Study
-    source: ProblemSource
-    datasets: list[Dataset]
-    specifications: list[RunSpecification]
+    Attributes:
+        datasets: label → its entry; for a study with no data, "" → None.
+        models: each hypothesis × error model × prior, in the order of the table.
+    """
 
+    def __init__(self, study: Study) -> None:
+        self.study, self.settings = study, _settings(study)
+        self.source = find_source(study.problem, study.folder)
+        self.datasets: dict[str, DatasetEntry | None] = {e.label: e for e in study.datasets}
+        self.datasets = self.datasets or {"": None}
+        names = itertools.product(study.priors, study.error_models, study.hypotheses)
+        self.models = [ModelName(*reversed(parts)) for parts in names]
 
-def plan(study: Study) -> Plan:
-    settings = _settings(study)
-    source = find_source(study.problem, study.folder)
-    problem = source.load()
-    mistakes.check_declared_names(study, problem)
-    if problem.datasets and not study.datasets:
-        raise TrackerError(
-            f'{study.path.name} needs a [dataset] table, with path = "data.csv" or with '
-            f'name = "{next(iter(problem.datasets))}".'
-        )
+    def hyperparameters(self, name: ModelName) -> dict[str, Any]:
+        return self.study.priors[str(name.prior)]
 
-    words = source.words
-    groups = [] if study.datasets else [_configure(study, source, settings, "", None)]
-    for entry in study.datasets:
-        table = load_table(entry, problem)
-        configure = partial(_configure, study, source, settings, entry.label)
-        if source.files and entry.path and not problem.load:
-            layout, names = Layout.of(entry.options), study.hypotheses + study.error_models
-            groups.append(configure_plain_table(table, layout, words, names, configure))
-        elif source.files:
-            groups.append(configure_loaded_table(table, words, configure))
+    @cached_property
+    def problem(self) -> Problem:
+        problem, _ = self.source.watch("names")
+        mistakes.check_declared_names(self.study, problem)
+        return problem
+
+    def specify(self, label: str, models: Sequence[ModelName]) -> list[RunSpecification]:
+        """Some models on one dataset, at the study's first seed.
+
+        Two share a key where their priors differ only in what the model ignores.
+        """
+        has_loader, entry = bool(self.problem.load), self.datasets[label]
+        data, inputs = load_dataset(entry, self.source) if entry else (None, set())
+        configure, words = partial(self._configure, entry, models), self.source.words
+        if not (self.source.files and entry and isinstance(data, pd.DataFrame)):
+            found = configure(data, ())
+        elif entry.path and not has_loader:
+            names = self.study.hypotheses + self.study.error_models
+            found = configure_plain_table(data, Layout.of(entry.options), words, names, configure)
         else:
-            groups.append(configure(table))
+            found = configure_loaded_table(data, words, configure)
+        return [
+            replace(
+                s, configuration=replace(s.configuration, inputs=s.configuration.inputs | inputs)
+            )
+            for s in found
+        ]
 
-    configurations = list(itertools.chain.from_iterable(groups))
-    mistakes.check_hyperparameters(study, configurations, words)
-    if source.files and not any(each.fault for each in configurations):
-        mistakes.check_distinct(study, configurations, words.choices)
-    runs = [replace(each, seed=seed) for each in configurations for seed in study.seeds]
-    return Plan(study, source, [group[0].dataset for group in groups], runs)
+    def run_keys(self, configuration: Configuration) -> dict[str, int]:
+        """The key of each run that the study asks of a configuration → its seed."""
+        method, settings = self.settings.method, asdict(self.settings)
+        return {configuration.run_key(method, settings, seed): seed for seed in self.study.seeds}
+
+    def _configure(
+        self,
+        entry: DatasetEntry | None,
+        models: Sequence[ModelName],
+        data: Any,
+        unused: Collection[str],
+    ) -> list[RunSpecification]:
+        study, words, found = self.study, self.source.words, []
+        labels = (entry.simulated, entry.credit) if entry else (False, "")
+        dataset = Dataset.of(entry.label if entry else "", data, *labels, unused)
+        for name in models:
+            tolerate = partial(mistakes.blames_code, study, name, words)
+            run = self.hyperparameters(name), self.settings, study.seeds[0]
+            try:
+                found.append(specify(self.source, dataset, name, *run, tolerate))
+            except ModelError as error:
+                hint = mistakes.suspect_name(study, name, words, error)
+                raise _in_model(study, name, dataset.name, f"{error} {hint}") from error
+        if len(found) == len(self.models) and all(each.fault for each in found):
+            raise _in_model(study, models[0], dataset.name, found[0].fault)
+        return found
+
+
+def plan(study: Study) -> list[RunSpecification]:
+    """Every run of a study, checked, as for an empty history."""
+    whole = Plan(study)
+    found = [each for label in whole.datasets for each in whole.specify(label, whole.models)]
+    mistakes.check_models(study, whole.source, [(s.prior, s.configuration) for s in found])
+    return [replace(each, seed=seed) for each in found for seed in study.seeds]
 
 
 def _settings(study: Study) -> Settings:
@@ -72,40 +117,6 @@ def _settings(study: Study) -> Settings:
         return Settings(**values.model_dump())
     except (TrackerError, ModelError) as error:
         raise TrackerError(f"{study.path.name}: {error}") from error
-
-
-def _configure(
-    study: Study, source: ProblemSource, settings: Settings, label: str, table: pd.DataFrame | None
-) -> list[RunSpecification]:
-    """Each hypothesis × error model × prior on one dataset, at the study's first seed."""
-    dataset, configurations = Dataset.of(label, table), []
-    words = source.words
-    for prior, error_model, hypothesis in itertools.product(
-        study.priors, study.error_models, study.hypotheses
-    ):
-        name = ModelName(hypothesis, error_model, prior)
-        values, seed = study.priors[prior], study.seeds[0]
-        tolerate = partial(mistakes.blames_code, study, name, words)
-        try:
-            configurations.append(
-                specify(
-                    source,
-                    dataset,
-                    hypothesis,
-                    error_model,
-                    prior,
-                    values,
-                    settings,
-                    seed,
-                    tolerate,
-                )
-            )
-        except ModelError as error:
-            hint = mistakes.suspect_name(study, name, words, error)
-            raise _in_model(study, name, label, f"{error} {hint}") from error
-    if all(each.fault for each in configurations):
-        raise _in_model(study, configurations[0].model_name, label, configurations[0].fault)
-    return configurations
 
 
 def _in_model(study: Study, name: ModelName, label: str, message: str) -> ModelError:

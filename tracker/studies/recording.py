@@ -19,6 +19,7 @@ class Recording(Mapping[str, Any]):
     Attributes:
         used: each name asked for → the value that it got, or None if that is not plain JSON.
         changed: the part of `used` that is given, and differs from the reader's default.
+        listed: whether the reader went through the names, so that any new one may matter.
     """
 
     def __init__(self, given: Mapping[str, Any], withheld: Collection[str] = ()) -> None:
@@ -26,6 +27,7 @@ class Recording(Mapping[str, Any]):
         self._given = {name: value for name, value in given.items() if value is not None}
         self.used: dict[str, Any] = {}
         self.changed: dict[str, Any] = {}
+        self.listed = False
 
     def get(self, name: str, default: Any = None) -> Any:
         plain = _plain(default)
@@ -56,9 +58,11 @@ class Recording(Mapping[str, Any]):
         return copy.deepcopy(self._given[name])
 
     def __iter__(self) -> Iterator[str]:
+        self.listed = True
         return iter(self._given)
 
     def __len__(self) -> int:
+        self.listed = True
         return len(self._given)
 
 

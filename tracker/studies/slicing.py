@@ -47,7 +47,9 @@ def _cut(
         declaration = _problem_call(entry, name, pruner)
         first = declaration.args[0] if declaration and declaration.args else ast.Name(name)
         build = _definition(entry, first.id) if isinstance(first, ast.Name) else None
-        references = {name: int(bool(declaration))} | {getattr(first, "id", name): bool(declaration)}
+        references = {name: int(bool(declaration))} | {
+            getattr(first, "id", name): bool(declaration)
+        }
     folder = Folder({}, pruner.is_inert)
     if arguments and isinstance(build, ast.FunctionDef) and not build.decorator_list:
         folder = Folder(_constant_arguments(build, arguments), pruner.is_inert)

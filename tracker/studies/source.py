@@ -1,60 +1,143 @@
 """Where a problem's code comes from, in a form that can be sent to a worker."""
 
 import traceback
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 from uuid import uuid4
 
 from tracker.errors import TrackerError, unknown
 from tracker.hashing import digest
+from tracker.inputs.reads import Reads
+from tracker.inputs.watching import on_behalf
 from tracker.problem import Problem
 from tracker.studies import syntax
 from tracker.studies.builtin import builtin_problem, builtin_problem_names
-from tracker.studies.importing import import_model
+from tracker.studies.importing import forget, import_model
 from tracker.studies.model_files import ModelFiles, gather
+from tracker.studies.slicing import code_hash
+
+
+@dataclass
+class _Import:
+    """One running of a user's files. `reads` had the length `at_import` when that ended."""
+
+    module: ModuleType
+    reads: Reads
+    at_import: int
+    owner: str | None
+
+
+_imports: dict[tuple[str, bool], _Import] = {}
 
 
 @dataclass(frozen=True)
 class ProblemSource:
-    """`reference` is a built-in problem's name, or "FILE:NAME" for a user's, with its `files`."""
+    """`reference` is a built-in problem's name, or "FILE:NAME" for a user's, with its `files`.
+
+    `model_hash` is that of all the code.
+    """
 
     reference: str
     model_hash: str
     files: ModelFiles | None = field(default=None, compare=False, repr=False)
     # New at each finding, so that a notebook or a lasting worker runs the files afresh.
-    package: str = field(default_factory=lambda: f"_model_{uuid4().hex}", compare=False, repr=False)
+    finding: str = field(default_factory=lambda: uuid4().hex, compare=False, repr=False)
+    _code_hashes: dict[tuple[str, str], str] = field(
+        default_factory=dict, compare=False, repr=False
+    )
 
     @property
     def path(self) -> Path | None:
         return Path(self.files.modules[self.files.entry].path) if self.files else None
 
     @property
+    def folder(self) -> Path:
+        """That from which the names of its inputs start."""
+        return self.path.parent if self.path else Path()
+
+    @cached_property
     def words(self) -> syntax.Words:
         """Those in a user's files; none for a built-in problem, which declares its names."""
         modules = self.files.modules.values() if self.files else ()
         return syntax.words(syntax.parse(each.source or b"", each.path) for each in modules)
 
+    def code_hash(self, hypothesis: str, error_model: str) -> str:
+        """That of the code which can affect one model."""
+        if self.files and (hypothesis, error_model) not in self._code_hashes:
+            found = code_hash(self.files, self._name, hypothesis, error_model)
+            self._code_hashes[hypothesis, error_model] = found
+        return self._code_hashes.get((hypothesis, error_model), self.model_hash)
+
     def load(self) -> Problem:
+        return self.watch(None)[0]
+
+    def watch(self, owner: str | None) -> tuple[Problem, Reads]:
+        """The problem, and the record of what its code reads for `owner`, such as one model.
+
+        Code may cache what it reads, and so hide it from the record. Once it has read anything
+        since its import, the files are therefore run afresh for the next owner.
+        """
         if self.files is None:
-            problem = builtin_problem(self.reference)
-            if _builtin_hash(self.reference, problem) != self.model_hash:
-                raise TrackerError(
-                    f"This machine has another version of the problem '{self.reference}'. "
-                    "Install the same release of evidence-tracker on every worker."
-                )
-            return problem
+            return self._builtin(), Reads()
+        slot = self.finding, owner is None
+        last = _imports.get(slot)
+        if last is None or (last.owner != owner and len(last.reads) > last.at_import):
+            if last:
+                forget(_imports.pop(slot).module)
+            last = _imports[slot] = self._import(self.files)
+        last.owner = owner
+        return _watched(self._problem_in(last.module), last.reads), last.reads
+
+    @property
+    def _name(self) -> str:
+        return self.reference.rpartition(":")[2]
+
+    def _builtin(self) -> Problem:
+        problem = builtin_problem(self.reference)
+        if _builtin_hash(self.reference, problem) != self.model_hash:
+            raise TrackerError(
+                f"This machine has another version of the problem '{self.reference}'. "
+                "Install the same release of evidence-tracker on every worker."
+            )
+        return problem
+
+    def _import(self, files: ModelFiles) -> _Import:
+        reads = Reads(self.folder, self.words.strings)
         try:
-            module = import_model(self.files, self.package)
+            module = import_model(files, reads)
         except (Exception, SystemExit) as error:
             raise TrackerError(f"{self.path} could not be loaded: {describe(error)}") from error
-        name = self.reference.rpartition(":")[2]
-        if not hasattr(module, name):
+        return _Import(module, reads, len(reads), None)
+
+    def _problem_in(self, module: ModuleType) -> Problem:
+        if not hasattr(module, self._name):
             defined = (k for k, v in vars(module).items() if callable(v) or isinstance(v, Problem))
-            raise TrackerError(f"{self.path}: {unknown('function', name, defined)}")
-        found = getattr(module, name)
+            raise TrackerError(f"{self.path}: {unknown('function', self._name, defined)}")
+        found = getattr(module, self._name)
         if not (isinstance(found, Problem) or callable(found)):
             raise TrackerError(f"{self.reference} must be a function that returns a Model.")
         return found if isinstance(found, Problem) else Problem(found)
+
+
+def _watched(problem: Problem, reads: Reads) -> Problem:
+    """A loader or a likelihood may be a library's, which leaves no frame of the user's to see."""
+    from runners import Model
+
+    def watched(function: Callable[..., Any]) -> Callable[..., Any]:
+        return partial(on_behalf, reads, function)
+
+    def build(*arguments: Any) -> Any:
+        model = on_behalf(reads, problem.build, *arguments)
+        is_model = isinstance(model, Model)
+        return replace(model, log_likelihood=watched(model.log_likelihood)) if is_model else model
+
+    datasets = {name: watched(function) for name, function in problem.datasets.items()}
+    load = problem.load and watched(problem.load)
+    return replace(problem, build=build, load=load, datasets=datasets)
 
 
 def find_source(reference: str, folder: Path) -> ProblemSource:

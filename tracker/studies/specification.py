@@ -1,22 +1,21 @@
-"""All that one run needs, and its identity."""
+"""All that one run needs."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from runners import Model, ModelError, Settings
 from runners.fingerprint import Observed, Probe
-from runners.settings import SAMPLER_VERSION, decisive
 from tracker.datasets.dataset import Dataset
-from tracker.hashing import by_value, digest
-from tracker.studies.building import BuildError, build_model
+from tracker.hashing import digest
+from tracker.inputs import records
+from tracker.inputs.reads import Reads
+from tracker.inputs.records import Input
+from tracker.studies.building import BuildError, call_build, with_observed
+from tracker.studies.configuration import Configuration, configuration_key
 from tracker.studies.names import ModelName
 from tracker.studies.recording import Recording
 from tracker.studies.source import ProblemSource
-
-# What stands for a faulty model's: no working model matches them.
-_NO_PROBE = Probe({}, [None], [None])
-_NOTHING_OBSERVED = Observed.of(Model({}, lambda parameters: 0.0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,57 +24,66 @@ class RunSpecification:
 
     Attributes:
         prior: the study's name for the hyperparameters. Names are no part of an identity.
-        hyperparameters: each one that the model reads, with its value or default.
-        configuration_key: the hash of data, model code, hypothesis, error model, and those
-            hyperparameters that the model reads and the study changes.
-        ignored: the study's hyperparameters that this model was not seen to read.
+        given: the study's hyperparameters, read by this model or not.
+        changed: those of them that it reads, and that differ from its defaults.
         fault: why the model cannot be computed, if it cannot. `build` then raises that, so
             the run is recorded as failed while the study's other runs go on.
     """
 
     source: ProblemSource
     dataset: Dataset
-    hypothesis: str
-    error_model: str
+    configuration: Configuration
     prior: str
-    hyperparameters: dict[str, Any]
     settings: Settings
     seed: int
-    probe: Probe
-    observed: Observed
-    configuration_key: str
-    ignored: frozenset[str] = frozenset()
+    given: Mapping[str, Any] = field(default_factory=dict)
+    changed: Mapping[str, Any] = field(default_factory=dict)
     fault: str = ""
 
     @property
     def key(self) -> str:
-        """The run's identity."""
-        settings = by_value(decisive(asdict(self.settings)))
-        method = self.settings.method
-        return digest(self.configuration_key, method, SAMPLER_VERSION, settings, self.seed)
+        """The run's identity, within its configuration."""
+        return self.configuration.run_key(self.settings.method, asdict(self.settings), self.seed)
 
     @property
     def model_name(self) -> ModelName:
-        return ModelName(self.hypothesis, self.error_model, self.prior)
-
-    @property
-    def behaviour(self) -> str:
-        """Equal for two specifications made in one process whose models act alike."""
-        return repr((self.probe.to_json(), self.observed.to_json()))
+        return ModelName(self.configuration.hypothesis, self.configuration.error_model, self.prior)
 
     def build(self) -> Model:
+        return self.watch().model
+
+    def watch(self) -> "WatchedModel":
         if self.fault:
             raise ModelError(self.fault)
-        problem, prior = self.source.load(), Recording(self.hyperparameters, self.ignored)
-        return build_model(problem, self.dataset.table, self.hypothesis, self.error_model, prior)[0]
+        described = self.configuration
+        ignored = self.given.keys() - described.hyperparameters.keys()
+        prior = Recording(described.hyperparameters, ignored)
+        problem, reads = self.source.watch(f"{described.id} {self.key}")
+        data = self.dataset.data
+        model = call_build(problem, data, described.hypothesis, described.error_model, prior)
+        model = with_observed(model, data, self.dataset.unused)
+        return WatchedModel(model, reads, prior, described.hyperparameters.keys())
+
+
+@dataclass(frozen=True, eq=False)
+class WatchedModel:
+    """A model, and the records that grow as it is called. It was `expected` to read some names."""
+
+    model: Model
+    reads: Reads
+    prior: Recording
+    expected: Collection[str]
+
+    def inputs(self, with_inherited: bool = True) -> set[Input]:
+        late = self.prior.used.keys() - self.expected
+        unset = {Input(records.UNSET_HYPERPARAMETER, name) for name in late}
+        return self.reads.inputs(with_inherited) | unset
 
 
 def specify(
     source: ProblemSource,
     dataset: Dataset,
-    hypothesis: str,
-    error_model: str,
-    prior: str,
+    name: ModelName,
     hyperparameters: Mapping[str, Any],
     settings: Settings,
     seed: int,
@@ -85,32 +93,40 @@ def specify(
 
     A failure that is tolerated becomes the `fault`. A problem's own refusal is always raised.
     """
-    recording, model = Recording(hyperparameters), None
-    probe, observed, fault = _NO_PROBE, _NOTHING_OBSERVED, ""
+    hypothesis, error_model = name.hypothesis, name.error_model or ""
+    problem, reads = source.watch(digest(dataset.identity, name, repr(hyperparameters)))
+    recording, model, data = Recording(hyperparameters), None, dataset.data
+    probe, observed, fault = None, None, ""
     try:
-        model, _ = build_model(source.load(), dataset.table, hypothesis, error_model, recording)
-        observed = Observed.of(model)
-        probe = Probe.of(model)  # This calls the likelihood, which may read more hyperparameters.
+        model = call_build(problem, data, hypothesis, error_model, recording)
+        assumed = dataset.identity if model.observed is None else ""
+        model = with_observed(model, data, dataset.unused)
+        observed = replace(Observed.of(model), assumed=assumed).to_json()
+        probe = Probe.of(model).to_json()  # This calls the likelihood, which may read more.
     except ModelError as error:
         if not ((model or isinstance(error, BuildError)) and tolerate(error)):
             raise
         fault = str(error)
-    # Defaults are left out: the code's hash covers them, and they may be computed floats.
-    changed = by_value(recording.changed)
-    return RunSpecification(
-        source=source,
-        dataset=dataset,
+    code = source.code_hash(hypothesis, error_model)
+    listed = {Input(records.ALL_HYPERPARAMETERS)} if recording.listed else set()
+    described = Configuration(
+        key=configuration_key(dataset.identity, code, hypothesis, error_model, recording.changed),
+        problem=source.reference,
+        model_hash=code,
         hypothesis=hypothesis,
         error_model=error_model,
-        prior=prior,
         hyperparameters=dict(recording.used),
-        settings=settings,
-        seed=seed,
         probe=probe,
         observed=observed,
-        ignored=frozenset(hyperparameters) - recording.used.keys(),
+        dataset_identity=dataset.identity,
+        rows=dataset.rows,
+        simulated=dataset.simulated,
+        credit=dataset.credit,
+        inputs=frozenset(reads.inputs() | listed),
+    )
+    return RunSpecification(
+        *(source, dataset, described, name.prior or "", settings, seed),
+        given=dict(hyperparameters),
+        changed=dict(recording.changed),
         fault=fault,
-        configuration_key=digest(
-            dataset.identity, source.model_hash, hypothesis, error_model, changed
-        ),
     )

@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -19,7 +19,7 @@ from tracker.validation import validate
 
 @dataclass(frozen=True)
 class DatasetEntry:
-    """One `[dataset]` table: a file at `path`, or else one that the problem knows by `name`.
+    """One `[dataset]` table: a `path`, several `files`, or else the problem's `name` for its own.
 
     `label` is what tables call it.
     """
@@ -30,6 +30,13 @@ class DatasetEntry:
     options: dict[str, Any]
     simulated: bool = False
     credit: str = ""
+    files: dict[str, Path] = field(default_factory=dict)
+
+    @property
+    def paths(self) -> list[Path]:
+        """Every file or folder that it names."""
+        named = (self.path, *self.files.values(), *self.options.values())
+        return [each for each in named if isinstance(each, Path)]
 
 
 @dataclass(frozen=True)
@@ -96,6 +103,7 @@ class _Dataset(BaseModel):
     name: _Label | None = None
     label: _Label | None = None
     path: str | None = None
+    files: dict[str, str] = {}
     simulated: bool = False
     credit: str = ""
 
@@ -170,11 +178,14 @@ def _dataset_entry(table: dict[str, Any], folder: Path) -> DatasetEntry:
         for key, value in table.items()
         if key not in DATASET_KEYS
     }
-    if not (own.path or own.name):
+    if not (own.path or own.name or own.files):
         raise TrackerError('[dataset] needs a file, as in path = "data.csv", or a built-in `name`.')
     path = _resolve(own.path, folder) if own.path else None
-    label = own.label or own.name or Path(own.path or "").stem
-    return DatasetEntry(label, own.name, path, options, own.simulated, own.credit)
+    if own.path and own.files:
+        raise TrackerError("[dataset] has both `path` and `files`. Put the path among the files.")
+    files = {name: _resolve(file, folder) for name, file in own.files.items()}
+    label = own.label or own.name or Path(own.path or next(iter(own.files.values()))).stem
+    return DatasetEntry(label, own.name, path, options, own.simulated, own.credit, files)
 
 
 def _resolve(path: object, folder: Path) -> Path:

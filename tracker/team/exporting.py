@@ -81,8 +81,12 @@ def _tables(connection: sa.Connection, study: int, runs: set[int], analyses: set
         **{table.name: rows(table, "run_id", runs) for table in schema.RUN_DETAILS},
     }
     tables["artifacts"] += rows(schema.artifacts, "analysis_id", analyses)
-    used = (row["configuration_id"] for row in tables["cells"] + tables["runs"])
-    tables["configurations"] = rows(schema.configurations, "id", used)
+    models = {row["configuration_id"] for row in tables["cells"] + tables["runs"]}
+    models |= {link["kept_for"] for link in tables["study_runs"] if link["kept_for"]}
+    tables["configurations"] = rows(schema.configurations, "id", models)
+    tables["inputs"] = rows(schema.inputs, "configuration_id", models)
+    tables["inputs"] += rows(schema.inputs, "analysis_id", analyses)
+    tables["passed_probes"] = []  # They hold only on the machine that made them.
     used = (row["dataset_id"] for row in tables["configurations"])
     tables["datasets"] = rows(schema.datasets, "id", used)
     return tables

@@ -1,14 +1,23 @@
 """Adding an exported study to this history. What is here already is left as it is."""
 
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from tracker.artifacts import files
+from tracker.inputs.records import DECISIVE, Input
 from tracker.mirror.delivery import deliver
+from tracker.paths import without_folders
 from tracker.store.configurations import ensure_configuration
 from tracker.store.database import Store
-from tracker.store.records import Artifact, Configuration, from_row
+from tracker.store.inputs import add_inputs
+from tracker.store.membership import existing_runs
+from tracker.store.records import Artifact, from_row
+from tracker.store.runs import get_run
+from tracker.studies.configuration import Configuration
 from tracker.team import archive
-from tracker.team.archive import Tables
+from tracker.team.archive import Row, Tables
 from tracker.team.merging import Ids, Imported, Merge
 from tracker.workspace import Workspace
 
@@ -30,10 +39,42 @@ def import_study(workspace: Workspace, path: Path) -> Imported:
 
 def _add_configurations(store: Store, tables: Tables) -> Ids:
     datasets = {row["id"]: row for row in tables["datasets"]}
+    inputs: dict[int, set[Input]] = defaultdict(set)
+    results: dict[int, dict[str, Row]] = defaultdict(dict)
+    for row in tables["inputs"]:
+        inputs[row["configuration_id"]].add(Input(row["kind"], row["name"], row["digest"]))
+    for row in tables["runs"]:
+        results[row["configuration_id"]][row["key"]] = row
     ids = {}
     for row in tables["configurations"]:
-        dataset = datasets[row["dataset_id"]]
-        wanted = from_row(Configuration, dataset | row, dataset_identity=dataset["identity"])
-        # There is no model here to try another probe on, so only an equal one is the same.
-        ids[row["id"]] = ensure_configuration(store, wanted, same_model=lambda _: False)
+        dataset, read = datasets[row["dataset_id"]], frozenset(inputs[row["id"]])
+        identity = dataset["identity"]
+        wanted = from_row(Configuration, dataset | row, dataset_identity=identity, inputs=read)
+        same = partial(_is_same, store, wanted, results[row["id"]])
+        found = ensure_configuration(store, wanted, same)
+        names = {_portable_name(each) for each in found.inputs}
+        add_inputs(store, found.id, [each for each in read if _portable_name(each) not in names])
+        ids[row["id"]] = found.id
     return ids
+
+
+def _is_same(
+    store: Store, wanted: Configuration, results: Mapping[str, Row], stored: Configuration
+) -> bool:
+    """There is no model here to probe, so all that is known of the two must be equal."""
+    if stored.probe != wanted.probe:
+        return False
+    existing = existing_runs(store, [stored])[stored.id]
+    ours = [get_run(store, run.id) for key, run in existing.items() if key in results]
+    if any(run.uid == results[run.key]["uid"] for run in ours):
+        return True
+    hashes = [
+        {(_portable_name(each), each.digest) for each in side.inputs if each.kind in DECISIVE}
+        for side in (wanted, stored)
+    ]
+    alike = (run.log_z in (None, results[run.key]["log_z"]) for run in ours)
+    return hashes[0] == hashes[1] and all(alike)
+
+
+def _portable_name(each: Input) -> tuple[str, str]:
+    return each.kind, without_folders(each.name)

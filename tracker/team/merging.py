@@ -41,6 +41,7 @@ class Merge:
         for link in self.tables["study_runs"]:
             role = "former" if link["role"] == "planned" and not is_latest else link["role"]
             values = _values(link, study_id=study, run_id=runs[link["run_id"]], role=role)
+            values["kept_for"] = self.configurations.get(link["kept_for"])
             insert = self.store.insert(schema.study_runs).values(values)
             key = ["study_id", "run_id"]
             self.connection.execute(
@@ -112,7 +113,8 @@ class Merge:
         for row in self.tables["analyses"]:
             if not self.connection.scalar(sa.select(analyses.c.id).filter_by(uid=row["uid"])):
                 new[row["id"]] = self.insert(analyses, row, study_id=study)
-        self.children(schema.artifacts, "analysis_id", new)
+        for table in (schema.artifacts, schema.inputs):
+            self.children(table, "analysis_id", new)
         for link in self.tables["analysis_runs"]:
             if link["analysis_id"] in new:
                 ends = {"analysis_id": new[link["analysis_id"]], "run_id": runs[link["run_id"]]}

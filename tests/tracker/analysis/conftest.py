@@ -4,7 +4,7 @@ import pytest
 
 from tests.slopes import write_study
 from tracker.execution import run_study
-from tracker.queries import open_study
+from tracker.identity.opening import open_study
 from tracker.studies import load_study
 from tracker.workspace import Workspace
 

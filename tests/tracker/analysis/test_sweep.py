@@ -10,9 +10,10 @@ from tracker.analysis.sweep import sweep
 from tracker.artifacts import files
 from tracker.errors import TrackerError
 from tracker.figures.sweep import figure
+from tracker.identity.opening import open_study
 from tracker.mirror import copies
 from tracker.mirror.connection import connect
-from tracker.queries import log_bayes_factor, open_study
+from tracker.queries import log_bayes_factor
 from tracker.store.analyses import list_analyses
 from tracker.store.details import run_details
 from tracker.store.runs import list_runs

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from tracker.datasets.dataset import Dataset, from_bytes, identity, to_bytes
+from tracker.datasets.dataset import Dataset, identity
+from tracker.datasets.packing import from_bytes, to_bytes
 from tracker.datasets.tables import read_table
 from tracker.errors import TrackerError
 

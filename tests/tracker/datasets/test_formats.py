@@ -13,7 +13,8 @@ from astropy.table import Table
 from pyarrow import parquet
 
 from tracker import limits
-from tracker.datasets.dataset import from_bytes, identity, to_bytes
+from tracker.datasets.dataset import identity
+from tracker.datasets.packing import from_bytes, to_bytes
 from tracker.datasets.tables import read_table
 from tracker.errors import TrackerError
 

@@ -3,7 +3,8 @@ from dataclasses import replace
 
 from runners import advance
 from tests.lines import write_study
-from tracker.execution.step import Finished, Paused, Task, step
+from tracker.execution.step import Paused, Task, work_on
+from tracker.store.records import Findings
 from tracker.studies import load_study, plan
 
 
@@ -14,12 +15,12 @@ def test_cpu_seconds_leave_out_waiting_and_add_up_over_checkpoints(tmp_path, mon
 
     monkeypatch.setattr("tracker.execution.step.advance", after_a_wait)
     write_study(tmp_path)
-    task = Task(1, plan(load_study(tmp_path / "study.toml")).specifications[0], pause_after=0)
-    paused = step(task)
+    task = Task(1, plan(load_study(tmp_path / "study.toml"))[0], pause_after=0)
+    paused = work_on(task)
     assert isinstance(paused, Paused)
     assert 0 < paused.cpu_seconds < paused.seconds - 0.25
 
     earlier = {"checkpoint": paused.checkpoint, "seconds": 2000, "cpu_seconds": 1000}
-    finished = step(replace(task, pause_after=600, **earlier))
-    assert isinstance(finished, Finished)
-    assert 0 < finished.findings.cpu_seconds - 1000 < finished.findings.seconds - 2000 - 0.25
+    finished = work_on(replace(task, pause_after=600, **earlier))
+    assert isinstance(finished, Findings)
+    assert 0 < finished.cpu_seconds - 1000 < finished.seconds - 2000 - 0.25

@@ -42,7 +42,7 @@ def test_a_model_that_is_broken_from_the_start_fails_alone(tmp_path, workspace, 
     study = write_study(tmp_path)
     for broken, actions in [("a", ["fail", "run"]), ("b", ["run", "fail"])]:
         monkeypatch.setenv("MODEL_BROKEN", broken)
-        assert list(preview_study(study, workspace)["action"]) == actions
+        assert [run.action for run in preview_study(study, workspace)] == actions
         outcome = run_study(study, 1, workspace=workspace)
         (failed,), (_,) = outcome.failed, outcome.computed
         assert failed.hypothesis == broken
@@ -66,7 +66,7 @@ def test_priors_that_the_model_cannot_tell_apart_share_a_run(tmp_path, workspace
     study = write_study(tmp_path, "a")
     study.path.write_text(study.text + "[priors.default]\n[priors.same]\nscale = 2.0\n")
     study = load_study(study.path)
-    assert list(preview_study(study, workspace)["action"]) == ["run", "reuse"]
+    assert [run.action for run in preview_study(study, workspace)] == ["run", "reuse"]
     outcome = run_study(study, 1, workspace=workspace)
     assert outcome.run_ids == outcome.computed * 2
     assert [cell.prior for cell in study_cells(workspace.store, outcome.study)] == list(
@@ -77,9 +77,7 @@ def test_priors_that_the_model_cannot_tell_apart_share_a_run(tmp_path, workspace
 def test_extra_runs_are_tracked_but_stay_out_of_the_table(tmp_path, workspace):
     study = write_study(tmp_path, "a")
     own = run_study(study, 1, workspace=workspace)
-    specifications = [
-        *plan(replace(study, priors={"default": {}, "wide": {"scale": 9.0}})).specifications
-    ]
+    specifications = [*plan(replace(study, priors={"default": {}, "wide": {"scale": 9.0}}))]
     extra = run_specifications(workspace, own.study, specifications, 1)
     assert extra.run_ids == own.run_ids + extra.computed
     assert [run.role for run in runs(workspace)] == ["planned", "extra"]
@@ -88,13 +86,13 @@ def test_extra_runs_are_tracked_but_stay_out_of_the_table(tmp_path, workspace):
 
 def test_a_preview_changes_nothing(tmp_path, workspace, caplog):
     study = write_study(tmp_path)
-    assert list(preview_study(study, workspace)["action"]) == ["run", "run"]
+    assert [run.action for run in preview_study(study, workspace)] == ["run", "run"]
     assert not workspace.home.exists()
     run_study(study, 1, workspace=workspace)
     retract(workspace.store, runs(workspace)[1])
     before = workspace.store.file.read_bytes()
     preview = preview_study(write_study(tmp_path, "abc"), workspace)
-    assert list(preview["action"]) == ["reuse", "skip", "run"]
+    assert [run.action for run in preview] == ["reuse", "skip", "run"]
     assert workspace.store.file.read_bytes() == before
     assert run_study(study, 1, workspace=workspace).computed == []
     assert "is retracted" in caplog.text

@@ -6,7 +6,7 @@ from scipy import stats
 from tests.lines import X, Y, edit, exact_log_bayes_factor, exact_log_z
 from tracker.figures.catalogue import plot
 from tracker.figures.marginals import Draws, centres
-from tracker.queries import open_study
+from tracker.identity.opening import open_study
 
 pytestmark = pytest.mark.usefixtures("lines")
 

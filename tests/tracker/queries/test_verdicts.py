@@ -45,7 +45,7 @@ def test_odds_that_are_not_positive_numbers_are_bad_usage(cli, odds):
 
 
 def test_a_boundary_within_two_errors_is_said():
-    from tracker.queries import open_study
+    from tracker.identity.opening import open_study
 
     a, b = open_study("lines").pair("line/loose", "flat/loose")
     edge = b.log_z - a.log_z + (a.evidence - b.evidence).error

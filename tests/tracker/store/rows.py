@@ -4,12 +4,15 @@ from dataclasses import replace
 from math import inf, nan
 
 from runners.result import Diagnostic, Estimate, Mode, ParameterSummary, SearchDepth
-from runners.settings import SAMPLER_VERSION
+from runners.settings import Settings
+from tracker.datasets.dataset import Dataset
 from tracker.store import claims
 from tracker.store.configurations import ensure_configuration
-from tracker.store.records import Artifact, CellRecord, Configuration, Findings, WantedRun
+from tracker.store.records import Artifact, CellRecord, Findings
 from tracker.store.runs import get_run
 from tracker.store.studies import save_study, study_cells
+from tracker.studies.configuration import Configuration
+from tracker.studies.specification import RunSpecification
 
 FINDINGS = Findings(
     log_z=-1234.567890123456,
@@ -51,8 +54,8 @@ def configuration(hypothesis, **changes):
 def add_study(store, hypotheses=("a", "b"), name="s", owner="ann", workspace="w", prior="default"):
     cells = []
     for described in map(configuration, hypotheses):
-        known = ensure_configuration(store, described, lambda probe: False)
-        cells.append(CellRecord("data", prior, {}, known, described))
+        known = ensure_configuration(store, described, lambda stored: True)
+        cells.append(CellRecord("data", prior, {}, known))
     return save_study(
         store,
         cells,
@@ -68,15 +71,14 @@ def add_study(store, hypotheses=("a", "b"), name="s", owner="ann", workspace="w"
     )
 
 
-def wanted(store, study, hypothesis="a", seed=1, role="planned"):
+def wanted(store, study, hypothesis="a", seed=1):
     (cell,) = (c for c in study_cells(store, study) if c.configuration.hypothesis == hypothesis)
-    key, settings = f"{hypothesis} {seed}", {"precision": 0.02}
-    sampler, names = ("tempering", SAMPLER_VERSION), (cell.dataset, cell.prior)
-    return WantedRun(cell.configuration_id, key, seed, settings, *sampler, study.id, role, *names)
+    dataset = Dataset.of(cell.dataset, None)
+    return RunSpecification(None, dataset, cell.configuration, cell.prior, Settings(), seed)
 
 
 def add_run(store, study, hypothesis="a", seed=1, user="ann", role="planned"):
-    claimant = claims.Claimant(user, "w")
-    claim = claims.claim(store, wanted(store, study, hypothesis, seed, role), claimant)
+    claimant = claims.Claimant(user, "w", study.id, role)
+    claim = claims.claim(store, wanted(store, study, hypothesis, seed), claimant)
     claims.finish(store, claim.run_id, claimant, FINDINGS, FILES)
     return get_run(store, claim.run_id)

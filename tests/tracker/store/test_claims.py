@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from runners import Settings
 from tests.tracker.store.rows import FILES, FINDINGS, add_run, add_study, wanted
 from tracker.errors import TrackerError
 from tracker.store import claims
@@ -11,7 +12,7 @@ from tracker.store.claims import Claimant
 from tracker.store.details import run_details
 from tracker.store.runs import RunFilter, get_run, list_runs
 
-ANN, BOB = Claimant("ann", "w1", lease=3600), Claimant("bob", "w2", lease=3600)
+ANN, BOB = Claimant("ann", "w1", 1, lease=3600), Claimant("bob", "w2", 1, lease=3600)
 LAPSED = replace(ANN, lease=-1)
 
 
@@ -89,9 +90,9 @@ def test_failed_and_interrupted_runs_are_retaken(store, run):
     claims.report_progress(store, run_id, BOB, 60.0, 45.0, 1000)
     claims.release(store, BOB)
     assert (get_run(store, run_id).status, get_run(store, run_id).error) == ("interrupted", "")
-    again = claims.claim(store, replace(run, settings={"chain_megabytes": 1}), ANN)
+    again = claims.claim(store, replace(run, settings=Settings(chain_megabytes=1)), ANN)
     assert (again.seconds, again.cpu_seconds) == (60.0, 45.0)
-    assert get_run(store, run_id).settings == {"chain_megabytes": 1}
+    assert get_run(store, run_id).settings["chain_megabytes"] == 1
 
 
 def test_a_result_is_stored_whole_or_not_at_all(store, run):
@@ -105,7 +106,7 @@ def test_a_result_is_stored_whole_or_not_at_all(store, run):
 def test_sixteen_racing_claimants_get_each_run_once(store):
     def race(number):
         study = add_study(store, owner=f"user {number % 4}")
-        claimant = Claimant("ann", "w", lease=3600)
+        claimant = Claimant("ann", "w", study.id, lease=3600)
         answers = [claims.claim(store, wanted(store, study, seed=s), claimant) for s in range(4)]
         return [answer.run_id for answer in answers if answer.granted]
 

@@ -13,9 +13,9 @@ from scipy import stats
 
 import tracker
 from tests.lines import edit
-from tracker.queries import open_study
+from tracker.identity.opening import open_study
 from tracker.queries.analyses import current_analyses
-from tracker.queries.outdated import RERUN
+from tracker.queries.provenance import RERUN
 from tracker.store.schema import metadata
 from tracker.store.versions import REVISIONS, VERSION_TABLE
 from tracker.workspace import Workspace

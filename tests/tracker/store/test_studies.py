@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
-from tests.tracker.store.rows import add_run, add_study, configuration, wanted
+from tests.tracker.store.rows import add_run, add_study, configuration
 from tracker.errors import TrackerError
-from tracker.store.configurations import ensure_configuration, find_configuration, get_configuration
+from tracker.inputs.records import Input
+from tracker.store.configurations import ensure_configuration, get_configuration, variants
 from tracker.store.membership import adopt, existing_runs
 from tracker.store.runs import RunFilter, cell_runs, list_runs
 from tracker.store.studies import find_study, list_studies, study_cells
@@ -24,7 +27,7 @@ def test_a_table_holds_only_the_runs_that_its_study_asked_for(store):
     add_run(store, theirs, seed=2)
     add_run(store, mine, seed=3, role="extra")
     assert cell_runs(store, mine) == []
-    adopt(store, mine, {shared.id: wanted(store, mine)}, replan=True)
+    adopt(store, mine, "planned", {shared.id: ("data", "default")})
     assert [(run.id, run.prior) for run in cell_runs(store, mine)] == [(shared.id, "default")]
     assert [run.prior for run in list_runs(store, RunFilter(seed=1))] == ["wide"]
 
@@ -32,11 +35,12 @@ def test_a_table_holds_only_the_runs_that_its_study_asked_for(store):
 def test_replanning_marks_former_runs_and_a_sweep_demotes_none(store):
     study = add_study(store)
     first, second = add_run(store, study), add_run(store, study, seed=2)
-    adopt(store, study, {second.id: wanted(store, study, seed=2)}, replan=True)
-    adopt(store, study, {second.id: wanted(store, study, seed=2, role="extra")}, replan=False)
+    adopt(store, study, "planned", {second.id: ("data", "default")})
+    adopt(store, study, "extra", {second.id: ("data", "default")})
     assert [run.role for run in cell_runs(store, study)] == ["former", "planned"]
-    assert existing_runs(store, [first.configuration_id]) == {
-        (run.configuration_id, run.key): (run.id, "finished") for run in (first, second)
+    stored = get_configuration(store, first.configuration_id)
+    assert existing_runs(store, [stored]) == {
+        stored.id: {run.key: (run.id, "finished") for run in (first, second)}
     }
 
 
@@ -67,10 +71,11 @@ def test_equal_namesakes_need_no_choice_and_a_typo_gets_a_hint(store):
 
 
 def test_a_model_that_changes_under_one_key_is_a_new_configuration(store):
-    original, changed = configuration("a"), configuration("a", probe={"log_likelihood": [5.0]})
-    first = ensure_configuration(store, original, lambda probe: False)
-    assert get_configuration(store, first) == original
-    assert ensure_configuration(store, changed, lambda probe: True) == first
-    assert find_configuration(store, changed, lambda probe: False) is None
-    assert ensure_configuration(store, changed, lambda probe: False) != first
-    assert ensure_configuration(store, original, lambda probe: False) == first
+    original = configuration("a", inputs=frozenset({Input("file", "calib.json", "1")}))
+    changed = configuration("a", probe={"log_likelihood": [5.0]})
+    first = ensure_configuration(store, original, lambda stored: False)
+    assert get_configuration(store, first.id) == first == replace(original, id=first.id)
+    assert ensure_configuration(store, changed, lambda stored: True) == first
+    second = ensure_configuration(store, changed, lambda stored: False)
+    assert variants(store, original.key) == [second, first]
+    assert ensure_configuration(store, original, lambda stored: bool(stored.inputs)) == first

@@ -58,7 +58,7 @@ class Project:
         return plan(self.study())
 
     def keys(self):
-        return [specification.key for specification in self.plan().specifications]
+        return [specification.key for specification in self.plan()]
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from runners import ModelError, Settings
+from runners.fingerprint import Observed
 from tracker.errors import TrackerError
 from tracker.studies import build_model
 from tracker.studies.syntax import tree_hash
@@ -53,7 +54,7 @@ def test_a_new_setting_orphans_no_run(project, monkeypatch):
     class Later(Settings):
         added: int = 3
 
-    specification = project.plan().specifications[0]
+    specification = project.plan()[0]
     key = specification.key
     monkeypatch.setattr("runners.settings.Settings", Later)
     assert replace(specification, settings=Later()).key == key
@@ -68,18 +69,18 @@ def test_the_syntax_hash_is_the_same_under_every_python():
 def test_a_hyperparameter_renews_only_the_models_that_read_it(project):
     flat, line = project.keys()
     planned = project.add("[priors.wide]\nslope_scale = 5").plan()
-    assert [s.hyperparameters for s in planned.specifications] == [{}, {"slope_scale": 5}]
-    assert planned.specifications[0].key == flat
-    assert planned.specifications[1].key != line
-    assert planned.specifications[1].build().priors["slope"].std() == 5
+    assert [s.configuration.hyperparameters for s in planned] == [{}, {"slope_scale": 5}]
+    assert planned[0].key == flat
+    assert planned[1].key != line
+    assert planned[1].build().priors["slope"].std() == 5
 
 
 def test_a_hyperparameter_read_inside_the_likelihood_counts(project):
     project.edit("models.py", "logpdf(y, mean)", 'logpdf(y, mean, prior.get("noise", 1))')
     before = project.keys()
     planned = project.add("[priors.default]\nnoise = 3").plan()
-    assert set(before).isdisjoint(s.key for s in planned.specifications)
-    value = planned.specifications[0].build().log_likelihood({"offset": np.zeros(1)})
+    assert set(before).isdisjoint(s.key for s in planned)
+    value = planned[0].build().log_likelihood({"offset": np.zeros(1)})
     squares = 0.25**2 + 1.5**2 + 2.25**2
     assert value == pytest.approx(-squares / 18 - 3 * np.log(3 * np.sqrt(2 * np.pi)))
 
@@ -87,7 +88,7 @@ def test_a_hyperparameter_read_inside_the_likelihood_counts(project):
 def test_a_hyperparameter_read_only_far_out_is_never_ignored(project):
     late = 'if (p["offset"] > 50).any():\n            prior.get("slope_scale")\n        mean = '
     project.edit("models.py", "mean = ", late).add("[priors.default]\nslope_scale = 2")
-    flat = project.plan().specifications[0].build()
+    flat = project.plan()[0].build()
     with pytest.raises(ModelError, match="slope_scale is read only at some parameter values"):
         flat.log_likelihood({"offset": np.array([99.0])})
 
@@ -98,19 +99,19 @@ def test_a_default_that_is_computed_is_recorded_but_not_hashed(project, monkeypa
     lines = []
     for scale in ("0.3", "0.30000000000000004"):
         monkeypatch.setenv("SCALE", scale)
-        lines.append(project.plan().specifications[1])
-    assert lines[0].hyperparameters == {"slope_scale": 0.3}
+        lines.append(project.plan()[1])
+    assert lines[0].configuration.hyperparameters == {"slope_scale": 0.3}
     assert lines[0].key == lines[1].key
 
 
 @pytest.mark.parametrize("note", ["", "7", "some text"])
 def test_spare_columns_and_their_order_do_not_count(project, note):
-    plain = project.plan().specifications[1]
+    plain = project.plan()[1]
     project.write("data.csv", f"Note,Y,x\n{note},0.25,-1\n1,1.5,0\n2,2.25,1\n")
-    wider = project.plan().specifications[1]
+    wider = project.plan()[1]
     assert wider.key == plain.key
-    assert wider.observed == plain.observed
-    assert list(wider.dataset.table.columns) == ["Note", "y", "x"]
+    assert wider.configuration.observed == plain.configuration.observed
+    assert list(wider.dataset.data.columns) == ["Note", "y", "x"]
 
 
 def test_a_column_that_is_used_but_never_named_counts(project):
@@ -135,21 +136,21 @@ def test_a_model_may_deal_with_gaps_itself(project):
         "models.py", "    x, y", "    data = data.dropna()\n    x, y"
     )
     planned = project.edit("study.toml", "path", "allow_missing = true\npath").plan()
-    assert planned.datasets[0].table["y"].isna().tolist() == [False, True, False]
+    assert planned[0].dataset.data["y"].isna().tolist() == [False, True, False]
 
 
 def test_the_whole_table_stands_for_the_observed_values_by_default(project):
-    flat, line = project.plan().specifications
-    assert flat.observed.difference(line.observed) == ""
-    assert flat.build().observations == 3
-    assert flat.observed.difference(
-        project.edit("data.csv", "-1", "-2").plan().specifications[0].observed
-    )
+    planned = project.plan()
+    other = project.edit("data.csv", "-1", "-2").plan()[0]
+    flat, line, other = (Observed.from_json(s.configuration.observed) for s in (*planned, other))
+    assert flat.difference(line) == ""
+    assert planned[0].build().observations == 3
+    assert flat.difference(other)
 
 
 def test_a_model_cannot_alter_the_table_of_another(project):
     project.edit("models.py", "    x, y", '    data["y"] *= 2\n    x, y')
-    planned = project.plan()
-    table = planned.datasets[0].table
+    planned = project.plan()[0]
+    table = planned.dataset.data
     build_model(planned.source.load(), table, "flat", "", {})
     assert table["y"].tolist() == [0.25, 1.5, 2.25]

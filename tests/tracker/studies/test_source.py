@@ -9,6 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 import pytest
 
 from runners import ModelError
+from runners.fingerprint import Probe
 from tests.servers import dask_cluster
 from tracker.errors import TrackerError
 from tracker.studies import find_source
@@ -108,7 +109,7 @@ def test_a_cached_numba_function_works_in_one_process_after_another(project):
     project.write("fast.py", "import numba\n@numba.njit(cache=True)\ndef twice(x): return 2 * x")
     project.edit("models.py", "logpdf(y,", "logpdf(twice(y.copy()),")
     project.edit("models.py", "def build", "from fast import twice\ndef build")
-    keys = "[each.key for each in plan(load_study('study.toml')).specifications]"
+    keys = "[each.key for each in plan(load_study('study.toml'))]"
     planning = f"from tracker.studies import *; print({keys})"
     plain = "import fast, numpy; print(fast.twice(numpy.ones(1)))"
     printed = [
@@ -123,10 +124,11 @@ def test_a_spawned_worker_needs_none_of_the_files(project):
     project.edit("models.py", "stats.norm(0, 2)", "stats.norm(0, widen(3)(2))")
     line = project.edit("models.py", "def build", "from helpers import widen\ndef build").plan()
     shutil.rmtree(project.folder)
-    specification = line.specifications[1]
-    code = "spec.probe.matches(model := spec.build()), model.priors['offset'].std(), spec.key"
+    specification = line[1]
+    code = "probe.matches(model := spec.build()), model.priors['offset'].std(), spec.key"
+    given = {"spec": specification, "probe": Probe.from_json(specification.configuration.probe)}
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        found = pool.submit(eval, code, {"spec": specification}).result()
+        found = pool.submit(eval, code, given).result()
     assert found == (True, 6, specification.key)
 
 
@@ -136,7 +138,7 @@ def test_one_dask_worker_keeps_two_studies_helpers_apart(project, other_project,
     for each, width in ((project, 3), (other_project, 5)):
         each.write("helpers.py", f"WIDTH = {width}")
         each.edit("models.py", "    x, y", "    from helpers import WIDTH\n    x, y")
-        specifications += each.edit("models.py", "(0, 2)", "(0, WIDTH)").plan().specifications[:1]
+        specifications += each.edit("models.py", "(0, 2)", "(0, WIDTH)").plan()[:1]
         shutil.rmtree(each.folder)
     with dask_cluster(tmp_path_factory.mktemp("workers")) as client:
         worker = next(iter(client.nthreads()))
@@ -178,8 +180,8 @@ def test_a_fault_in_the_model_is_one_message(project, old, new, message):
 )
 def test_a_fault_in_one_model_leaves_the_others_to_run(project, old, new, message):
     project.add("[priors.default]\nslope_scale = 2")
-    flat, line = project.edit("models.py", old, new).plan().specifications
-    assert flat.probe.matches(flat.build())
+    flat, line = project.edit("models.py", old, new).plan()
+    assert Probe.from_json(flat.configuration.probe).matches(flat.build())
     with pytest.raises(ModelError, match=message):
         line.build()
 
@@ -211,7 +213,7 @@ def test_a_problem_can_declare_its_names_and_make_its_own_data(project):
     project.edit("models.py", "=log_likelihood)", "=log_likelihood)" + declaration)
     project.edit("study.toml", ":build", ":PROBLEM")
     project.edit("study.toml", 'path = "data.csv"', 'name = "ramp"\nn = 5\nsimulated = true')
-    (dataset,) = project.plan().datasets
-    assert (dataset.name, len(dataset.table), dataset.simulated) == ("ramp", 5, True)
+    dataset = project.plan()[0].dataset
+    assert (dataset.name, len(dataset.data), dataset.simulated) == ("ramp", 5, True)
     with pytest.raises(TrackerError, match=r"Unknown hypothesis 'flit'. Did you mean 'flat'"):
         project.edit("study.toml", '"flat"', '"flit"').plan()

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from runners import ModelError
 from tracker.errors import TrackerError
-from tracker.studies import ModelName, builtin_names, load_study, parse_model
+from tracker.studies import ModelName, builtin_names, find_source, load_study, parse_model
 from tracker.studies.signature import signature
 
 parts = st.text(st.characters(exclude_characters="/"), min_size=1).filter(lambda t: t == t.strip())
@@ -31,8 +31,8 @@ def test_a_study_is_the_product_of_its_lists(project):
     project.edit("study.toml", "[dataset]", '[[dataset]]\npath = "more.csv"\n[[dataset]]')
     planned = project.write("more.csv", "x,y\n1,2\n").plan()
     runs = {
-        (s.dataset.name, s.hypothesis, s.error_model, s.prior, s.seed)
-        for s in planned.specifications
+        (s.dataset.name, s.configuration.hypothesis, s.configuration.error_model, s.prior, s.seed)
+        for s in planned
     }
     assert runs == {
         (dataset, hypothesis, "a", prior, seed)
@@ -41,7 +41,7 @@ def test_a_study_is_the_product_of_its_lists(project):
         for prior in ("wide", "narrow")
         for seed in (4, 5)
     }
-    assert len(planned.specifications) == planned.study.size == 16
+    assert len(planned) == project.study().size == 16
 
 
 @pytest.mark.parametrize("name", builtin_names())
@@ -127,13 +127,16 @@ def test_a_missing_study_gives_the_nearest_one(project):
 
 
 def test_the_signature_follows_every_edit_but_not_a_move(project, other_project):
-    seen = [signature(project.study())]
-    assert signature(other_project.add("# a comment").study()) == seen[0]
+    def signed(each):
+        return signature(each.study(), find_source("models.py:build", each.folder).model_hash)
+
+    seen = [signed(project)]
+    assert signed(other_project.add("# a comment")) == seen[0]
     for edit in (
         ("data.csv", "1.5", "1.6"),
         ("models.py", "norm(0, 2)", "norm(0, 3)"),
         ("study.toml", "[dataset]", "[sampler]\nprecision = 0.1\n[dataset]"),
         ("study.toml", '"data.csv"', '"data.csv"\nskip = [2]'),
     ):
-        seen.append(signature(project.edit(*edit).study()))
+        seen.append(signed(project.edit(*edit)))
     assert len(set(seen)) == 5

@@ -11,8 +11,8 @@ import sqlalchemy as sa
 from tests.lines import X, Y, edit
 from tracker.artifacts.files import DATA, keep
 from tracker.artifacts.making import artifacts_of
+from tracker.identity.opening import open_study
 from tracker.mirror.loading import load_data
-from tracker.queries import open_study
 from tracker.report.checks import provenance
 from tracker.store import schema
 from tracker.store.analyses import add_analysis
@@ -76,7 +76,7 @@ def test_it_is_found_unused_however_the_model_gets_its_columns(lines, old, new):
     edit(lines / "models.py", old, new)
     edit(lines / "models.py", "import numpy", "from pandas import read_csv\nimport numpy")
     edit(lines / "models.py", "else 0)", "else x)")
-    (spec,) = plan(load_study("study.toml")).specifications
+    (spec,) = plan(load_study("study.toml"))
     assert_no_patient(artifacts_of(spec, estimate_evidence(spec.build(), precision=0.2))[DATA])
 
 

@@ -18,7 +18,7 @@ from tracker.analysis.posterior import Posterior, load_posterior
 from tracker.errors import TrackerError, unknown
 from tracker.problem import Options
 from tracker.queries import Cell, StudyView, require_comparable
-from tracker.queries.outdated import warn_if_outdated
+from tracker.queries.provenance import warn_of_provenance
 from tracker.queries.remarks import SIMULATED
 from tracker.studies.recording import Recording
 from tracker.studies.source import describe
@@ -67,7 +67,7 @@ def diagnose(
     }
     if not only or set(only) - set(own):
         posteriors = [load_posterior(view, cell) for cell in _choose_cells(view, named, dataset)]
-        warn_if_outdated(each.cell for each in posteriors)
+        warn_of_provenance(each.cell for each in posteriors)
         influence = Influence(posteriors, max_runs)
         makers.setdefault("observations", influence.by_observation)
         makers.setdefault("groups", influence.by_group)

@@ -128,7 +128,9 @@ class Influence:
         cell, run = self._posteriors[side].cell, self._posteriors[side].run
         model = self._models[side].model_without(subset)
         try:
-            result = estimate_evidence(model, seed=run.seed, allow_untrusted=True, **run.settings)
+            result = estimate_evidence(
+                model, seed=run.seed or 0, allow_untrusted=True, **run.settings
+            )
         except ModelError:
             return replace(failed, reason=f"{failed.reason}, and a run without it failed")
         if not result.trusted:

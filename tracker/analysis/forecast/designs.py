@@ -10,7 +10,6 @@ from pandas.api.types import is_numeric_dtype
 
 from tracker.analysis.posterior import Posterior
 from tracker.datasets import columns
-from tracker.datasets.dataset import used_columns
 from tracker.datasets.tables import read_table
 from tracker.errors import TrackerError, unknown
 from tracker.paths import file_name
@@ -57,7 +56,7 @@ def _read(truth: Posterior, design: Design, options: Options, number: int) -> tu
 
 
 def _conform(table: DataFrame, data: DataFrame, simulated: Sequence[str]) -> DataFrame:
-    needed = set(used_columns(data)) - set(simulated)
+    needed = set(data.columns) - set(simulated)
     conformed = {}
     for name in data.columns:
         if name not in needed:  # Any valid values will do until simulated ones replace them.

@@ -14,7 +14,7 @@ from tracker.errors import TrackerError
 
 
 def joined(old: DataFrame, new: DataFrame) -> DataFrame:
-    table = pd.concat([old, new], ignore_index=True)
+    table = pd.concat([DataFrame(dict(each.items())) for each in (old, new)], ignore_index=True)
     table.attrs = old.attrs
     return table
 

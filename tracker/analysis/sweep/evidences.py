@@ -131,8 +131,8 @@ class Evidences:
         """Of any study: the most precise trusted run at each other prior."""
         own = self.posterior.run
         where = RunFilter(
-            model_hash=own.model_hash,
-            dataset_identity=own.dataset_identity,
+            model_hash=self.cell.configuration.model_hash,
+            dataset_identity=self.cell.configuration.dataset_identity,
             hypothesis=own.hypothesis,
             error_model=own.error_model,
             status="finished",

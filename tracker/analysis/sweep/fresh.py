@@ -12,7 +12,7 @@ from tracker.errors import TrackerError
 from tracker.execution.study import run_specifications
 from tracker.store.records import RunRecord
 from tracker.store.runs import get_run
-from tracker.studies import RunSpecification, specify
+from tracker.studies import ModelName, RunSpecification, specify
 
 
 @dataclass(frozen=True)
@@ -63,16 +63,16 @@ def _supported(sides: Sequence[Evidences], point: Point) -> bool:
 def _specification(side: Evidences, point: Point) -> RunSpecification:
     cell, run = side.cell, side.posterior.run
     used, prior = side.at(point).used, side.hyperparameters(point)
+    name = describe({name: value for name, value in prior.items() if name in used})
+    labels = cell.configuration.simulated, cell.configuration.credit
     try:
         return specify(
             side.view.source,
-            Dataset.of(cell.dataset, side.posterior.data),
-            cell.hypothesis,
-            cell.error_model,
-            describe({name: value for name, value in prior.items() if name in used}),
+            Dataset.of(cell.dataset, side.posterior.data, *labels),
+            ModelName(cell.hypothesis, cell.error_model, name),
             prior,
             Settings(**side.view.record.settings),
-            run.seed,
+            run.seed or 0,
         )
     except ModelError as error:
         raise TrackerError(f"{cell.label} at {describe(point)}: {error}") from error

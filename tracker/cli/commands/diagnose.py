@@ -62,7 +62,7 @@ def diagnose(
     """Show which observations drive ln B, and what a model fails to reproduce."""
     from tracker.analysis.diagnose import diagnose
     from tracker.analysis.diagnose.influence import abridged
-    from tracker.queries import open_study
+    from tracker.identity.opening import open_study
 
     tables = diagnose(
         open_study(study, model_file=model_file),

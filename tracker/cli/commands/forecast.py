@@ -56,7 +56,7 @@ def forecast(
 ) -> None:
     """Predict the ln B that new observations would give, if A is true."""
     from tracker.analysis.forecast import forecast
-    from tracker.queries import open_study
+    from tracker.identity.opening import open_study
 
     table = forecast(
         open_study(study, model_file=model_file),

@@ -64,8 +64,8 @@ def plot(
     from pandas import DataFrame
 
     from tracker.figures import catalogue
-    from tracker.queries import open_study
-    from tracker.queries.outdated import warn_if_outdated
+    from tracker.identity.opening import open_study
+    from tracker.queries.provenance import warn_of_provenance
     from tracker.style import save
 
     view = open_study(study, model_file=model_file)
@@ -77,7 +77,7 @@ def plot(
     options |= {name: value for name, value in chosen.items() if value}
     output = output or _file_name(view.record.name, kind, ".png")
     save(catalogue.plot(view, kind, **options), output)
-    warn_if_outdated(view.where(dataset=dataset))
+    warn_of_provenance(view.where(dataset=dataset))
     say(str(output))
 
 
@@ -97,7 +97,7 @@ def report(
     model_file: ModelFileOption = None,
 ) -> None:
     """Write one self-contained HTML file for a colleague, and log it to MLflow."""
-    from tracker.queries import open_study
+    from tracker.identity.opening import open_study
     from tracker.report import write_report
 
     view = open_study(study, model_file=model_file)

@@ -36,22 +36,30 @@ def run(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only list what would run and what is reused.")
     ] = False,
+    keep: Annotated[
+        bool,
+        typer.Option(
+            "--keep", help="After an edit, keep the runs that agree at their stored draws."
+        ),
+    ] = False,
     format: FormatOption = Format.text,
 ) -> None:
     """Run what a study lacks, then print its table."""
+    from pandas import DataFrame
+
     from tracker.cli.commands.table import table
     from tracker.execution import preview_study, run_study
     from tracker.studies import load_study
 
     if dry_run:
-        runs = preview_study(load_study(study))
+        runs = DataFrame(preview_study(load_study(study), keep=keep)).astype({"id": "Int64"})
         counts = (f"{count} to {action}" for action, count in runs["action"].value_counts().items())
         show(runs, format, notes=[f"{', '.join(counts)}. Nothing was run."])
         return
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # A batch system's Ctrl-C.
     try:
-        outcome = run_study(load_study(study), jobs, scheduler)
+        outcome = run_study(load_study(study), jobs, scheduler, keep=keep)
     except KeyboardInterrupt:
         warn("Interrupted. Finished runs are kept, and the same command finishes the rest.")
         raise typer.Exit(INTERRUPTED) from None

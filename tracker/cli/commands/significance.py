@@ -51,7 +51,7 @@ def significance(
 ) -> None:
     """Simulate B, refit both, and count how often A gains as much as on the data."""
     from tracker.analysis.significance import assessment, drawing
-    from tracker.queries import open_study
+    from tracker.identity.opening import open_study
     from tracker.style import save
 
     table = assessment.significance(

@@ -66,7 +66,7 @@ def sweep(
     axes = _parse_axes(vary)
 
     from tracker.analysis.sweep import sweep
-    from tracker.queries import open_study
+    from tracker.identity.opening import open_study
 
     table = sweep(
         open_study(study, model_file=model_file),

@@ -56,7 +56,8 @@ def table(
     format: FormatOption = Format.text,
 ) -> None:
     """Print a study's evidence table."""
-    from tracker.queries import evidence_table, open_study
+    from tracker.identity.opening import open_study
+    from tracker.queries import evidence_table
     from tracker.queries.layout import WIDTH, arrange
 
     frame = evidence_table(

@@ -66,6 +66,7 @@ def verdict(
     Leave out the error models for a verdict under each. Add @DATASET to a model to choose its data.
     """
     from tracker import queries
+    from tracker.identity.opening import open_study
     from tracker.queries import wording
 
     if prior_odds is not None:
@@ -75,7 +76,7 @@ def verdict(
     if fit_ratio and (average or log_prior_odds is not None):
         raise typer.BadParameter("A ratio of fit takes neither prior odds nor --average.")
 
-    view = queries.open_study(study)
+    view = open_study(study)
     if fit_ratio:
         frame, describe = queries.fit_ratio(view, a, b, dataset=dataset), wording.fit_sentences
     else:

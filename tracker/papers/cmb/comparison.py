@@ -12,7 +12,7 @@ from tracker.errors import TrackerError
 from tracker.papers.cmb.stored import axis_columns, axis_table, stored_skies
 from tracker.problem import Options
 from tracker.queries import Cell, StudyView, log_bayes_factor
-from tracker.queries.outdated import rerun_notes
+from tracker.queries.provenance import provenance_notes
 
 NOTES = [
     "H_f is the gain in maximum ln L over the isotropic sky, with no bound on the power. H^AIC "
@@ -33,7 +33,7 @@ def model_comparison(view: StudyView, options: Options) -> DataFrame:
     ]
     if not rows:
         raise TrackerError("The study has only the isotropic model: add another to `hypotheses`.")
-    return axis_table(rows, *NOTES, *rerun_notes(view.cells))
+    return axis_table(rows, *NOTES, *provenance_notes(view.cells))
 
 
 def _row(cell: Cell, sky: Sky) -> dict[str, Any]:

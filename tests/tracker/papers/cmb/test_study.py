@@ -8,8 +8,8 @@ from runners import estimate_evidence
 from runners.problems.cmb import build
 from tests.cmb import ORDERS, REFERENCE, log_bayes_factors, order_powers, rotated, simulated_sky
 from tracker.errors import TrackerError
+from tracker.identity.opening import open_study
 from tracker.papers.cmb import PROBLEM
-from tracker.queries import open_study
 
 QUADRATURE_ERROR = 0.005
 SKY = simulated_sky(7)

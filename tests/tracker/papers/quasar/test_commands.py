@@ -8,8 +8,8 @@ from runners.priors.angles import unit_vectors
 from tracker.analysis.posterior import load_posterior
 from tracker.errors import TrackerError
 from tracker.execution import run_study
+from tracker.identity.opening import open_study
 from tracker.papers.quasar import PROBLEM
-from tracker.queries import open_study
 from tracker.studies import load_study
 from tracker.style import to_bytes
 from tracker.workspace import Workspace

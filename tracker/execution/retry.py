@@ -9,13 +9,13 @@ from tracker.store.database import DatabaseDown
 
 logger = logging.getLogger(__name__)
 
-PATIENCE = 300.0
+RETRY_SECONDS = 300.0
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
 
 
-def patiently(
+def retry(
     request: Callable[Arguments, Answer], *args: Arguments.args, **kwargs: Arguments.kwargs
 ) -> Answer:
     """Repeats a request that is safe to repeat, while the database is down."""
@@ -25,8 +25,8 @@ def patiently(
             return request(*args, **kwargs)
         except DatabaseDown as error:
             if deadline is None:
-                deadline = time.monotonic() + PATIENCE
-                logger.warning("%s Trying again for up to %g minutes.", error, PATIENCE / 60)
+                deadline = time.monotonic() + RETRY_SECONDS
+                logger.warning("%s Trying again for up to %g minutes.", error, RETRY_SECONDS / 60)
             elif time.monotonic() > deadline:
                 raise
             time.sleep(0.5)

@@ -1,0 +1,210 @@
+"""From the cells of a plan to the stored configurations that answer them.
+
+A cell whose inputs and surroundings are as they were costs only hashes: no data are loaded, and no
+model is built. Any other is specified afresh, and held against the stored variants of its key.
+"""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from tracker.identity.probing import Candidate
+from tracker.identity.surroundings import Surroundings
+from tracker.inputs import records
+from tracker.store import inputs
+from tracker.store.configurations import ensure_configuration, variants
+from tracker.store.database import Store
+from tracker.store.membership import DONE, Standing, existing_runs
+from tracker.store.records import CellRecord, StudyRecord
+from tracker.store.studies import study_cells
+from tracker.studies.configuration import NOT_STORED, Configuration, configuration_key
+from tracker.studies.names import ModelName
+from tracker.studies.planning import Plan
+from tracker.studies.specification import RunSpecification
+
+
+@dataclass
+class Match:
+    """One cell of a plan.
+
+    Attributes:
+        configuration: the stored one, or else one whose id is `NOT_STORED`.
+        runs: by key, those of that configuration. The finished ones fit the model as it is now.
+        specification: None if the cell did not have to be specified.
+        stale: in words, why the study's last configuration of this cell no longer fits.
+    """
+
+    dataset: str
+    name: ModelName
+    configuration: Configuration
+    runs: dict[str, Standing] = field(default_factory=dict)
+    specification: RunSpecification | None = None
+    stale: str = ""
+
+    @property
+    def done(self) -> list[int]:
+        return [run.id for run in self.runs.values() if run.status in DONE]
+
+
+class Matcher:
+    """`study` is the stored study whose cells are tried first. With no `store`, nothing matches."""
+
+    def __init__(
+        self, plan: Plan, surroundings: Surroundings, store: Store | None, study: StudyRecord | None
+    ) -> None:
+        self.plan, self.surroundings, self.store, self.study = plan, surroundings, store, study
+        self.last: dict[tuple[str, ModelName], CellRecord] = {}
+        self._runs: dict[int, dict[str, Standing]] = {}
+        self._passes: set[inputs.Pass] = set()
+        self._refuted: set[int] = set()
+        if store and study:
+            self.last = {(cell.dataset, cell.name): cell for cell in study_cells(store, study)}
+            self._look_up([cell.configuration for cell in self.last.values()])
+        surroundings.leave_out_outputs(cell.configuration for cell in self.last.values())
+
+    def for_running(self) -> list[Match]:
+        """A cell that lacks a run is always specified, since a worker will need that."""
+        return [
+            match
+            for label in self.plan.datasets
+            for match in self._of_dataset(label, self._complete(label), known_code=None)
+        ]
+
+    def for_reading(self, known_code: Collection[str]) -> list[Match]:
+        """Only code of these hashes is run: no other can have a run to show."""
+        return [
+            match
+            for label in self.plan.datasets
+            for match in self._of_dataset(label, dict(self._unchanged(label)), known_code)
+        ]
+
+    def ensure(self, store: Store, match: Match) -> Match:
+        """Stores its configuration, if that is new."""
+        if match.configuration.id != NOT_STORED or match.specification is None:
+            return match
+        self.store, wanted = store, match.specification
+        fits = partial(self._fits, Candidate(store, wanted))
+        found = ensure_configuration(store, wanted.configuration, fits)
+        return replace(self._matched(wanted, found), stale=match.stale)
+
+    def surroundings_of(self, match: Match) -> str:
+        given = self.plan.hyperparameters(match.name)
+        return self.surroundings.of(match.dataset, match.configuration, given)
+
+    def remember(self, store: Store, matches: Collection[Match]) -> None:
+        """Stores what the models were seen to read, and that their runs fit these surroundings."""
+        for match in matches:
+            if match.specification and match.configuration.id != NOT_STORED:
+                inputs.add_inputs(store, match.configuration.id, match.configuration.inputs)
+        passes = {(run, self.surroundings_of(match)) for match in matches for run in match.done}
+        inputs.add_passes(store, passes - self._passes)
+        self._passes |= passes
+
+    def cell_record(self, match: Match) -> CellRecord:
+        declared, prior = self.plan.hyperparameters(match.name), str(match.name.prior)
+        found = self.surroundings_of(match)
+        return CellRecord(match.dataset, prior, declared, match.configuration, found)
+
+    def _of_dataset(
+        self, label: str, found: Mapping[ModelName, Match], known_code: Collection[str] | None
+    ) -> list[Match]:
+        plan, found = self.plan, dict(found)
+        wanted = [n for n in plan.models if n not in found and self._may_run(n, known_code)]
+        specifications = plan.specify(label, wanted) if wanted else []
+        # Which columns are in use depends on all the models, and they must agree on it.
+        seen = [*(match.configuration for match in found.values())]
+        if (
+            len({c.dataset_identity for c in (*seen, *(s.configuration for s in specifications))})
+            > 1
+        ):
+            wanted = [name for name in plan.models if name in found or name in wanted]
+            specifications = plan.specify(label, wanted)
+        for name, specification in zip(wanted, specifications, strict=True):
+            found[name] = self._match(specification, reading=known_code is not None)
+        matches = [found.get(name) or self._unknown(label, name) for name in plan.models]
+        return [replace(match, stale=self._why_stale(match)) for match in matches]
+
+    def _unchanged(self, label: str) -> Iterator[tuple[ModelName, Match]]:
+        for name in self.plan.models:
+            if last := self.last.get((label, name)):
+                match = Match(label, name, last.configuration, self._runs[last.configuration.id])
+                now = self.surroundings_of(match)
+                passed = [(run, now) in self._passes for run in match.done]
+                if all(passed or [now == last.surroundings]) and not self._changed(last):
+                    yield name, match
+
+    def _complete(self, label: str) -> dict[ModelName, Match]:
+        return {
+            name: match
+            for name, match in self._unchanged(label)
+            if all(
+                key in match.runs and match.runs[key].status in DONE
+                for key in self.plan.run_keys(match.configuration)
+            )
+        }
+
+    def _changed(self, last: CellRecord) -> list[str]:
+        given = self.plan.hyperparameters(last.name)
+        return records.changed(last.configuration.inputs, self.plan.source.folder, given)
+
+    def _may_run(self, name: ModelName, known_code: Collection[str] | None) -> bool:
+        source = self.plan.source
+        if known_code is None or source.model_hash in known_code:
+            return True
+        return source.code_hash(name.hypothesis, name.error_model or "") in known_code
+
+    def _match(self, wanted: RunSpecification, reading: bool) -> Match:
+        own, found = wanted.configuration, None
+        if self.store:
+            # 0.1.0 keyed a run by all the code. Such runs can be read, but are never added to.
+            names = wanted.source.model_hash, own.hypothesis, own.error_model
+            earlier = configuration_key(own.dataset_identity, *names, wanted.changed)
+            keys = dict.fromkeys([own.key, *[earlier] * reading])
+            stored = (variant for key in keys for variant in variants(self.store, key))
+            found = next(filter(partial(self._fits, Candidate(self.store, wanted)), stored), None)
+        return self._matched(wanted, found or own)
+
+    def _fits(self, candidate: Candidate, stored: Configuration) -> bool:
+        if stored.id in self._refuted:
+            return False
+        self._look_up([stored])
+        match = self._matched(candidate.specification, stored)
+        now = self.surroundings_of(match)
+        unproven = [run for run in match.done if (run, now) not in self._passes]
+        if not (fits := candidate.fits(stored, unproven)):
+            self._refuted.add(stored.id)
+        return fits
+
+    def _matched(self, wanted: RunSpecification, stored: Configuration) -> Match:
+        own = wanted.configuration
+        read = stored.inputs | inputs.unlisted(own.inputs, stored.inputs)
+        found = replace(stored, inputs=read, credit=own.credit, observed=own.observed)
+        runs = self._runs.get(stored.id, {})
+        specification = replace(wanted, configuration=replace(own, id=found.id, inputs=read))
+        return Match(wanted.dataset.name, wanted.model_name, found, runs, specification)
+
+    def _unknown(self, label: str, name: ModelName) -> Match:
+        entry, names = self.plan.datasets[label], (name.hypothesis, name.error_model or "")
+        simulated, problem = bool(entry and entry.simulated), self.plan.source.reference
+        unbuilt = Configuration("", problem, "", *names, {}, None, None, "", 0, simulated, "")
+        return Match(label, name, unbuilt)
+
+    def _why_stale(self, match: Match) -> str:
+        last = self.last.get((match.dataset, match.name))
+        if last is None or last.configuration.id == match.configuration.id:
+            return ""
+        before, now = last.configuration, match.configuration
+        if changed := self._changed(last):
+            return ", ".join(dict.fromkeys(changed))
+        if before.model_hash != now.model_hash:
+            return "the model's code"
+        if before.dataset_identity != now.dataset_identity:
+            return "the data"
+        return "a hyperparameter" if before.key != now.key else "something that the model reads"
+
+    def _look_up(self, configurations: Collection[Configuration]) -> None:
+        assert self.store
+        found = existing_runs(self.store, configurations, self.study)
+        self._runs |= found
+        ids = [run.id for runs in found.values() for run in runs.values()]
+        self._passes |= inputs.passes_of(self.store, ids)

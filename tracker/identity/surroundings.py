@@ -1,0 +1,109 @@
+"""All that could change a model unseen, as one hash. A run is probed once for each such hash."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from tracker.hashing import digest
+from tracker.inputs import libraries, records, variables
+from tracker.inputs.hashes import file_hash, is_hidden, stamp
+from tracker.inputs.records import Input
+from tracker.studies.configuration import Configuration
+from tracker.studies.planning import Plan
+from tracker.studies.signature import dataset_signature
+from tracker.workspace import Workspace
+
+MOST_FILES = 20_000
+_HASHED_BYTES = 1_000_000  # A larger file may be anything; its stamp shows a write to it.
+_SHELLS_OWN = ("_", "OLDPWD", "PWD", "SHLVL")
+
+
+class Surroundings:
+    """They are taken before a model is run, so that an edit made meanwhile is not missed.
+
+    Attributes:
+        unchecked: what could not be looked at, in words.
+    """
+
+    def __init__(self, plan: Plan, workspace: Workspace) -> None:
+        self._folder = plan.source.folder
+        self.unchecked: list[str] = []
+        # A model may name its files from the root, and then reads the same ones after a move.
+        self._common = digest(plan.source.model_hash, str(self._folder), libraries.installed_hash())
+        self._datasets = {
+            label: entry and digest(dataset_signature(entry), entry.credit)
+            for label, entry in plan.datasets.items()
+        }
+        self._files: dict[Path, object] = {}
+        if plan.source.files:
+            self._take_files(plan, workspace)
+        self._state = cache(self._present_state)
+        self.leave_out_outputs(())
+
+    def leave_out_outputs(self, configurations: Iterable[Configuration]) -> None:
+        """What one model of a study writes is no reason to probe any of them."""
+        inputs = {each for configuration in configurations for each in configuration.inputs}
+        outputs = {each.path(self._folder) for each in inputs if each.kind == records.OUTPUT}
+        self._beside = digest({str(p): v for p, v in self._files.items() if p not in outputs})
+
+    def of(self, dataset: str, configuration: Configuration, given: Mapping[str, Any]) -> str:
+        """Those of one cell, whose prior gives these hyperparameters."""
+        inputs = configuration.inputs
+        if Input(records.ALL_HYPERPARAMETERS) not in inputs:
+            given = {k: v for k, v in given.items() if k in configuration.hyperparameters}
+        states = {f"{each.kind} {each.name}": s for each in inputs if (s := self._state(each))}
+        parts = self._common, self._beside, self._datasets[dataset]
+        return digest(*parts, configuration.key, dict(given), states)
+
+    def _present_state(self, each: Input) -> object:
+        if each.kind in (records.FILE, records.LOADER_FILE):
+            # The model may have made its path from the current folder.
+            here = file_hash(each.name) if Path(each.name).is_file() else None
+            there = file_hash(each.path(self._folder))
+            return [there, here] if each.kind == records.LOADER_FILE else here != there and here
+        if each.kind == records.FOLDER:
+            found = each.path(self._folder).glob("*")
+            return sorted(path.name for path in found if not is_hidden(path.name))
+        if each.kind == records.LOADER_VARIABLE:
+            return variables.salted(variables.given(each.name), self._common[:16])
+        if each.kind == records.ALL_VARIABLES:
+            return {k: v for k, v in variables.all_given().items() if k not in _SHELLS_OWN}
+        return None
+
+    def _take_files(self, plan: Plan, workspace: Workspace) -> None:
+        """The study's own files are left out, since they are checked for what they say."""
+        modules = plan.source.files.modules.values() if plan.source.files else ()
+        named = [plan.study.path, *(path for each in plan.study.datasets for path in each.paths)]
+        skipped = {path.resolve() for path in named if not path.is_dir()}
+        skipped |= {Path(module.path) for module in modules if module.source != b""}
+        skipped |= workspace.own_paths()
+        ours = workspace.outputs()
+        for path in _files_under({self._folder, plan.study.folder.resolve()}, skipped):
+            if len(self._files) == MOST_FILES:
+                self.unchecked.append(
+                    f"Only {MOST_FILES:,} of the files under {self._folder} are watched for a "
+                    "change that Python cannot see. Give the model a folder of its own."
+                )
+                return
+            if (found := stamp(path)) and (path.name, found.size, found.modified_ns) not in ours:
+                self._files[path] = file_hash(path) if found.size <= _HASHED_BYTES else found
+
+
+def _files_under(folders: set[Path], skipped: set[Path]) -> Iterator[Path]:
+    """The nearest come first. Hidden ones and virtual environments are passed over."""
+    pending, seen = deque(sorted(folders)), set(skipped)
+    while pending:
+        folder = pending.popleft()
+        if (real := folder.resolve()) in seen or not os.access(folder, os.R_OK | os.X_OK):
+            continue
+        seen.add(real)
+        for path in sorted(folder.iterdir()):
+            if is_hidden(path.name) or path in skipped:
+                continue
+            if not os.path.isdir(path):  # noqa: PTH112 - Path's own raises where access is denied.
+                yield path
+            elif not os.path.exists(path / "pyvenv.cfg"):  # noqa: PTH110
+                pending.append(path)
