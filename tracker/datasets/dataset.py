@@ -45,7 +45,7 @@ class Dataset:
             simulated = simulated or bool(data.attrs.get("simulated"))
             credit = credit or data.attrs.get("credit", "")
             data = pd.DataFrame(data, copy=False).reset_index(drop=True).__finalize__(data)
-            data.attrs = {key: value for key, value in data.attrs.items() if key not in _LABELS}
+            data.attrs = _own_attrs(data)
         # Packed first, so that the identity is that of the very files which models get.
         packed = None if data is None or packing.is_plain_table(data) else packing.to_bytes(data)
         data = packing.from_bytes(packed) if packed else data
@@ -79,7 +79,12 @@ def identity(data: Any) -> str:
         (name.casefold(), digest([canonical(value) for value in data[name].tolist()]))
         for name in sorted_columns(data)
     ]
-    return digest(len(data), hashes, *([values.encode(data.attrs, {})] if data.attrs else []))
+    attrs = _own_attrs(data)
+    return digest(len(data), hashes, *([values.encode(attrs, {})] if attrs else []))
+
+
+def _own_attrs(table: pd.DataFrame) -> dict[Any, Any]:
+    return {key: value for key, value in table.attrs.items() if key not in _LABELS}
 
 
 def canonical(cell: object) -> str:

@@ -46,6 +46,7 @@ def export_study(workspace: Workspace, study: StudyRecord, path: Path) -> tuple[
         for row in tables["artifacts"]:
             row.update(vars(packed_as[row["name"], row["sha256"]]))
         archive.write_rows(packed, _without_paths(tables))
+    workspace.note_output(path)
     return len(runs), len(analyses)
 
 

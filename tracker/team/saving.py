@@ -21,4 +21,5 @@ def save_chain(
         contents = {path.name: load_artifact(workspace, run, files.CHAIN)}
     for name, content in contents.items():
         files.write_atomically(path.with_name(name), content)
+        workspace.note_output(path.with_name(name))
     return [path.with_name(name) for name in contents]

@@ -55,12 +55,12 @@ def test_identity_changes_with_the_rows_and_with_what_a_column_is(table):
 @given(tables)
 def test_a_stored_table_comes_back_exactly(table):
     table = table.assign(third=table["value"] / 3, gap=np.nan)
-    table.attrs.update(simulated=True, unused=["gap"], file="/home/someone/private.csv")
+    table.attrs.update(simulated=True, file="/home/someone/private.csv")
     dataset = Dataset.of("mine", table)
-    restored = from_bytes(to_bytes(dataset.table))
+    restored = from_bytes(to_bytes(dataset.data))
     pd.testing.assert_frame_equal(restored, table, check_exact=True)
-    assert restored.attrs == {"simulated": True, "unused": ["gap"]}
-    assert Dataset.of("mine", restored) == dataset
+    assert restored.attrs == {}
+    assert Dataset.of("mine", restored, simulated=True) == dataset
 
 
 def test_damaged_bytes_are_refused():

@@ -1,15 +1,17 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 from tests.tracker.execution.studies import eventually, order, runs, statuses, write_study
 from tests.tracker.store.rows import add_study, wanted
 from tracker.execution import run_study
 from tracker.execution.leases import expire_dead_drivers, leasing
 from tracker.store import claims
-from tracker.store.records import WantedRun, from_row
+from tracker.store.configurations import get_configuration
+from tracker.studies import plan
 
 
 def test_a_live_driver_renews_its_leases_and_then_releases_them(workspace):
-    store, claimant = workspace.create().store, claims.Claimant("ann", "w", lease=1.0)
+    store, claimant = workspace.create().store, claims.Claimant("ann", "w", 1, lease=1.0)
     claims.claim(store, wanted(store, add_study(store)), claimant)
     claims.expire(store, claimant.token)
     assert statuses(workspace) == {"a": "lost"}
@@ -19,8 +21,8 @@ def test_a_live_driver_renews_its_leases_and_then_releases_them(workspace):
 
 
 def test_only_a_driver_whose_lock_is_free_is_taken_for_dead(workspace):
-    store, claimant = workspace.create().store, claims.Claimant("ann", "w", lease=3600)
-    dead, study = claims.Claimant("bob", "w", lease=3600), add_study(store)
+    store, claimant = workspace.create().store, claims.Claimant("ann", "w", 1, lease=3600)
+    dead, study = claims.Claimant("bob", "w", 1, lease=3600), add_study(store)
     claims.claim(store, wanted(store, study, "a"), claimant)
     claims.claim(store, wanted(store, study, "b"), dead)
     with leasing(workspace, claimant):
@@ -31,10 +33,11 @@ def test_only_a_driver_whose_lock_is_free_is_taken_for_dead(workspace):
 
 
 def test_a_driver_waits_for_anothers_run_and_takes_it_once_it_is_lost(tmp_path, workspace):
-    study, other = write_study(tmp_path, "a"), claims.Claimant("bob", "elsewhere", lease=3600)
+    study, other = write_study(tmp_path, "a"), claims.Claimant("bob", "elsewhere", 1, lease=3600)
     order(study, "a", "raise once")
     (run,) = run_study(study, 1, workspace=workspace).failed
-    claims.claim(workspace.store, from_row(WantedRun, vars(run)), other)
+    stored = get_configuration(workspace.store, run.configuration_id)
+    claims.claim(workspace.store, replace(plan(study)[0], configuration=stored), other)
     with ThreadPoolExecutor() as threads:
         outcome = threads.submit(run_study, write_study(tmp_path), 1, workspace=workspace)
         try:

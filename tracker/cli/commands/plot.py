@@ -77,6 +77,7 @@ def plot(
     options |= {name: value for name, value in chosen.items() if value}
     output = output or _file_name(view.record.name, kind, ".png")
     save(catalogue.plot(view, kind, **options), output)
+    view.workspace.note_output(output)
     warn_of_provenance(view.where(dataset=dataset))
     say(str(output))
 

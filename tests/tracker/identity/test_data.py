@@ -1,0 +1,164 @@
+"""Everything that a loader returns counts, and so do a dataset's files."""
+
+import math
+import shutil
+from pathlib import Path
+
+import pytest
+
+import tracker
+from tests.servers import dask_cluster
+from tests.tracker.identity.folders import QUICK
+from tracker.queries.remarks import SAME_VALUES
+
+slow = pytest.mark.slow
+FILES = '[dataset]\nlabel = "both"\nfiles = { table = "y.txt", covariance = "cov.txt" }\n'
+GAUSSIAN = """
+    def build(data, hypothesis, error_model, prior):
+        y, variance = np.loadtxt(data["table"]), np.loadtxt(data["covariance"])
+        if hypothesis == "b":
+            return Model({}, lambda p: stats.norm.logpdf(y, 0, variance**0.5))
+        priors = {"mean": stats.norm(0, prior.get("scale", 1.0))}
+        return Model(priors, lambda p: stats.norm.logpdf(y, p["mean"], variance**0.5))
+"""
+
+
+def loading(here, load, expression, dataset='path = "data.txt"'):
+    here.reading(expression, tables=f"[dataset]\n{dataset}\n")
+    declaration = f"\nPROBLEM = Problem(build, load=lambda path, options: {load})\n"
+    here.write("models.py", Path("models.py").read_text() + declaration)
+    return here.edit("study.toml", ":build", ":PROBLEM")
+
+
+@pytest.mark.parametrize(
+    ("load", "expression"),
+    [
+        ("with_attrs(np.loadtxt(path))", "data.attrs['covariance'][1000]"),
+        pytest.param("pd.DataFrame({'s': [np.loadtxt(path)]})", "data['s'][0][1000]", marks=slow),
+        pytest.param("{'deep': [np.loadtxt(path)]}", "data['deep'][0][1000]", marks=slow),
+        pytest.param("np.loadtxt(path)", "data[1000]", marks=slow),
+        pytest.param("path", "np.loadtxt(data)[1000]", marks=slow),
+    ],
+)
+def test_datasets_that_differ_deep_inside_share_no_run(here, load, expression):
+    for name, value in (("one", 1.0), ("two", 1.1)):
+        here.write(f"{name}.txt", "0\n" * 1000 + f"{value}\n" + "0\n" * 1000)
+    loading(here, load, f"round({expression})", 'path = "one.txt"')
+    here.edit("study.toml", "[dataset]", '[[dataset]]\npath = "two.txt"\n[[dataset]]')
+    helper = """def with_attrs(values):
+    table = pd.DataFrame({"y": [0.0]})
+    table.attrs["covariance"] = values
+    return table
+"""
+    assert here.edit("models.py", "PROBLEM =", f"{helper}PROBLEM =").run() == 4
+
+
+def test_what_cannot_be_hashed_is_refused(here):
+    loading(here.write("data.txt", 1), "{'fit': stats.norm()}", "1.0")
+    printed = here.cli("run", "study.toml")
+    assert "rv_continuous_frozen, which cannot be hashed" in printed.err
+    assert not Path(".tracker").exists()
+
+
+def test_a_folder_is_hashed_by_its_files(here):
+    here.write("nights/1/flux.txt", 1.0).write("nights/2/flux.txt", 2.0)
+    load = "np.array([unseen(each) for each in sorted(path.glob('*/*'))])"
+    loading(here, load, "data.sum()", 'path = "nights"').run()
+    assert here.write("nights/2/flux.txt", 5.0).table() == here.table("mine") == {}
+    assert (here.run(), here.table()["a"]) == (2, 6)
+    assert here.write("nights/3/flux.txt", 1.0).table() == {}
+
+
+@slow
+def test_a_file_that_only_the_loader_opens_counts_by_its_values(here, tmp_path):
+    here.write("data.txt", 1.0).write(tmp_path / "far/away/cov.txt", 2.0)
+    load = f"np.loadtxt(path) * np.loadtxt('{tmp_path}/far/away/cov.txt')"
+    loading(here, load, "float(data)").run()
+    assert here.write(tmp_path / "far/away/cov.txt", "2.00").table() == {"a": 2, "b": 0}
+    assert here.write(tmp_path / "far/away/cov.txt", "3.00").table() == {}
+
+
+@slow
+def test_files_reach_a_colleague_who_has_only_the_model(here, monkeypatch):
+    here.write("y.txt", 1.0).write("cov.txt", 3.0).study(GAUSSIAN, FILES + QUICK).run()
+    assert SAME_VALUES in here.cli("verdict", "mine", "a", "b").out
+    assert here.write("cov.txt", 3.5).table() == {}
+    here.cli("export", "mine", "-o", "../mine.zip")
+    shutil.copy("models.py", "..")
+    monkeypatch.chdir("..")
+    shutil.rmtree("study")
+    here.cli("import", "mine.zip")
+    swept = tracker.sweep("mine", "a", "b", {"scale": [0.8]}, model_file="models.py", max_runs=0)
+    exact = 0.5 * (1 / 3 - 1 / 3.64) - 0.5 * math.log(3.64 / 3)
+    assert abs(swept["log_bayes_factor"][0] - exact) < 4 * swept["error"][0]
+
+
+@slow
+def test_files_reach_dask_workers_in_the_task(here, tmp_path_factory, monkeypatch):
+    from tracker.execution import cluster
+
+    here.write("y.txt", 1.0).write("cov.txt", 3.0).study(GAUSSIAN, FILES + QUICK)
+    submit = cluster.Cluster.submit
+
+    def with_the_files_away(self, task):
+        for name in ("y.txt", "cov.txt"):
+            Path(name).unlink(missing_ok=True)
+        submit(self, task)
+
+    monkeypatch.setattr(cluster.Cluster, "submit", with_the_files_away)
+    with dask_cluster(tmp_path_factory.mktemp("workers")) as client:
+        here.cli("run", "study.toml", "--scheduler", client.scheduler.address)
+    table = here.write("y.txt", 1.0).write("cov.txt", 3.0).table()
+    assert table == pytest.approx({"a": -1.7371, "b": -1.6349}, abs=0.05)
+
+
+def test_models_with_no_observed_values_compare_only_on_the_same_data(here):
+    here.write("y.txt", 1.0).write("z.txt", 2.0)
+    tables = "".join(f'[[dataset]]\nfiles = {{ y = "{name}.txt" }}\n' for name in "yz")
+    here.study("build = lambda data, name, *_: Model({}, lambda p: float(ord(name)))", tables).run()
+    assert SAME_VALUES in here.cli("verdict", "mine", "a@y", "b@y").out
+    assert "given different data" in here.cli("verdict", "mine", "a@y", "b@z").err
+
+
+@pytest.mark.parametrize(
+    ("move", "workspace"),
+    [
+        (shutil.move, "above"),
+        *(pytest.param(shutil.move, place, marks=slow) for place in ("inside", "elsewhere")),
+        *(pytest.param(shutil.copytree, p, marks=slow) for p in ("above", "inside", "elsewhere")),
+    ],
+)
+def test_a_name_means_the_moved_or_copied_study(here, monkeypatch, tmp_path, move, workspace):
+    homes = {"above": ".tracker", "elsewhere": "far/away/home"}
+    if workspace in homes:
+        monkeypatch.setenv("TRACKER_HOME", str(tmp_path / homes[workspace]))
+    here.write("data.csv", "y\n1.5\n").reading(
+        "data['y'][0]", tables='[dataset]\npath = "data.csv"'
+    )
+    here.run()
+    monkeypatch.chdir(move(tmp_path / "study", tmp_path / "renamed"))
+    assert here.table("mine") == {"a": 1.5, "b": 0}
+    here.write("data.csv", "y\n2.5\n")
+    printed = here.cli("verdict", "mine", "a", "b")
+    assert (printed.code, printed.out) == (1, "")
+    if move is shutil.move and workspace in homes:
+        monkeypatch.chdir(tmp_path)
+        assert here.table("mine") == {}
+
+
+@slow
+def test_a_copy_that_still_reads_the_originals_file_follows_that_file(here, monkeypatch, tmp_path):
+    here.write("calib.json", 1.0).reading(
+        f"float(open('{tmp_path}/study/calib.json').read())"
+    ).run()
+    monkeypatch.chdir(shutil.copytree(".", "../copy"))
+    assert here.write("../study/calib.json", 2.0).table("mine") == {"b": 0}
+
+
+@slow
+def test_data_that_no_longer_load_leave_no_table(here):
+    here.write("data.csv", "y\n1.5\n").reading(
+        "data['y'][0]", tables='[dataset]\npath = "data.csv"'
+    )
+    here.run()
+    assert here.write("data.csv", "x\n1.5\n").table("mine") == {}
