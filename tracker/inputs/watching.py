@@ -52,7 +52,8 @@ def note_import(reads: Reads, top: str) -> None:
         return
     reads.modules.add(top)
     module = sys.modules.get(top)
-    places = [getattr(module, "__file__", None), *getattr(module, "__path__", ())]
+    folders = (f"{folder}{os.sep}" for folder in getattr(module, "__path__", ()))
+    places = [getattr(module, "__file__", None), *folders]
     if all(not isinstance(place, str) or is_installed_module(place) for place in places):
         return
     reads.inherited.add(own := _on_path.setdefault(top, Reads()))

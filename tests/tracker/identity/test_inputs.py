@@ -3,6 +3,7 @@
 import os
 import shutil
 import sqlite3
+import subprocess
 import sys
 import zipfile
 from pathlib import Path
@@ -12,6 +13,7 @@ import pytest
 
 import tracker
 from tests.tracker.identity.folders import QUICK
+from tracker.identity.opening import open_study
 from tracker.inputs import hashes
 
 slow = pytest.mark.slow
@@ -74,6 +76,22 @@ def test_a_file_counts_however_python_reads_it(here, expression, setup):
     here.write("calib.json", 1.0).reading(f"round({expression})", setup).run()
     assert "a" in here.table()
     assert "a" not in here.write("calib.json", 1.1).table()
+
+
+@slow
+def test_libraries_own_files_and_variables_are_not_inputs(here):
+    libraries = """
+        import warnings, matplotlib.pyplot, numba, tempfile
+        from astropy import cosmology
+        from astropy.io import fits
+
+        warnings.warn("Its line of code is read.")
+        twice = numba.njit(cache=True)(lambda x: 2 * x)
+    """
+    here.write("calib.json", 1.0).reading(f"twice(cosmology.Planck18.h) * {READ}", libraries)
+    subprocess.run([sys.executable, "-m", "tracker", "run", "study.toml"], check=True)
+    a, b = (cell.configuration.inputs for cell in open_study("mine").cells)
+    assert ([str(each) for each in a], b) == (["the file calib.json"], set())
 
 
 def test_a_cache_hides_no_file_from_the_second_model(here):

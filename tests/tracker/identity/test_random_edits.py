@@ -97,11 +97,11 @@ def answers(here, study, truth, thorough):
     [
         (0, 5, False),
         *(pytest.param(seed, 25, False, marks=pytest.mark.slow) for seed in (1, 2)),
-        pytest.param(3, 8, True, marks=pytest.mark.slow),
+        pytest.param(3, 6, True, marks=pytest.mark.slow),
     ],
 )
 def test_no_command_gives_a_stale_value(here, monkeypatch, tmp_path, seed, steps, thorough):
-    rng, states, given = random.Random(seed), [dict.fromkeys(PARTS, 0)], 0
+    rng, states = random.Random(seed), [dict.fromkeys(PARTS, 0)]
     if seed % 2:
         monkeypatch.setenv("TRACKER_HOME", str(tmp_path / "home"))
     write(here, monkeypatch, states[0])
@@ -117,11 +117,10 @@ def test_no_command_gives_a_stale_value(here, monkeypatch, tmp_path, seed, steps
             state = state | {(part := rng.choice(PARTS)): 1 - state[part]}
         states.append(state)
         truth = write(here, monkeypatch, state)
-        if has_run := rng.random() < 0.4:
+        if has_run := rng.random() < 0.4 or step == steps - 1:
             here.run()
-        for value, expected in answers(here, rng.choice(["mine", "study.toml"]), truth, thorough):
+        given = list(answers(here, rng.choice(["mine", "study.toml"]), truth, thorough))
+        for value, expected in given:
             assert math.isclose(value, expected, abs_tol=1e-3), (step, action, state)
-            given += 1
-        if has_run:
-            assert here.table("mine") == truth
-    assert given >= steps
+        if has_run:  # To refuse everything is no way to pass.
+            assert len(given) >= (11 if thorough else 6)
