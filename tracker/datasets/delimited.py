@@ -15,7 +15,7 @@ from tracker.datasets.layout import Layout
 from tracker.errors import TrackerError
 
 _QUOTED = re.compile(r'"[^"]*"(?=\W|$)')
-_RULE = re.compile(r"[-:+]*---[-:+]*")
+_RULE = re.compile(r"[-:+ ]*---[-:+ ]*")
 
 
 def decode(content: bytes, encoding: str, path: Path) -> str:
@@ -66,7 +66,7 @@ def _without_rules(rows: list[Row], has_units: bool, layout: Layout, path: Path)
         if rule.cells[0] == "#Table":
             titles.append("".join(rule.cells[1:]).removesuffix(":"))
         # Below numbers, dashes may be a row of gaps.
-        if _RULE.fullmatch("".join(rule.cells)) and not (index and rows[index - 1].numeric):
+        if _RULE.fullmatch(" ".join(rule.cells)) and not (index and rows[index - 1].numeric):
             filled = sum(map(bool, rule.cells))
             above = rows[max(index - 1 - has_units, 0) : index]
             full = (r for r in above if sum(map(bool, r.cells)) == filled > 1 and not r.numeric)

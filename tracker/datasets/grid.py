@@ -77,9 +77,8 @@ def to_frame(rows: list[Row], layout: Layout, path: Path) -> pd.DataFrame:
                 f"{path}, row {data[-1].number} ('{cell}') seems to sum up the rows above. Leave "
                 f"it out with skip = [{data[-1].number}] under [dataset]; if it is data, rename it."
             )
-    if hidden := [
-        row for row in below if row.commented and row.numeric and row.width == len(names)
-    ]:
+    hidden = [row for row in below if row.commented and row.numeric and row.width == len(names)]
+    if hidden:
         log.warning(
             f"{path}: {len(hidden)} row(s) that start with {layout.comment} were left out as "
             f'comments, from row {hidden[0].number}. If they are data, set comment = "".'
@@ -121,16 +120,15 @@ def _find_header(rows: list[Row], layout: Layout, path: Path) -> Row:
     if found and found[0].commented and layout.separator == " ":
         found = [] if any(row.can_name({0, 1}) for row in above if row > found[0]) else found
     if not found:
-        maybe = "".join(
-            f"header = {row.number} if that row does, or " for row in (fit or plain)[:1]
-        )
+        likely = fit[:1] if above else plain[:1]
+        maybe = f"header = {likely[0].number} if that row does, or " if likely else ""
         raise TrackerError(
             f"{path}: the data from row {start} have {width} columns, but no row clearly names "
-            f"them. Under [dataset], set {maybe if fit or not above else ''}"
+            f"them. Under [dataset], set {maybe}"
             f"names = {[f'c{i + 1}' for i in range(width)]!s:.200}. {_SEPARATOR_MEND}"
         )
     for names, values in pairwise(row for row in plain if row < found[0]):
-        if values.numeric and names.width == values.width > 1:
+        if values.numeric and names.width == values.width:
             raise _two_tables(names, found[0], path)
     return found[0]
 

@@ -179,6 +179,7 @@ def test_another_encoding_is_refused_until_it_is_stated(read, encoding):
         ("1,2\n3,4\n", "names = "),
         ("k,y\na,1\nb,2\nTotal,3\n", r"skip = \[4\]"),
         ("x,y\n1,2\n---,---\n3,4\n", "row 3, column x: '---' is not a number"),
+        ("x,y,z\n-,-,-\n1,2,3\n", "row 2, column x: the value is missing"),
         ("x,x\n1,2\n", "two columns named 'x'"),
         ("x,y\n", "no rows"),
         ("", "no rows"),
@@ -251,6 +252,7 @@ def test_r_gives_its_rows_names_no_heading(read):
     [
         ("k,v\na,1\nb,2\n\nx,y,z\n1,2,3\n4,5,6\n7,8,9\n", 5),
         ("x,y,z\n1,2,3\n4,5,6\n7,8,9\n\nk,v\na,1\n", 6),
+        ("n\n1\n2\nx,y\n3,4\n5,6\n7,8\n", 4),
         ("x,y\n1,2\n3,4\nx,z\n5,6\n", 4),
         ("# t flux\n1 2\n3 4\n# t mag\n5 6\n", 4),
     ],
