@@ -10,21 +10,18 @@ _IN_TEXT = (r"(://[^\s:/]*:)\S+(?=@)", r"""(password=)(?:'[^']*'|"[^"]*"|[^\s&'"
 _IN_ADDRESS = (r"^(?:[^:]*://)?+[^:]*:(.+)@", r"password=([^&]+)")
 _ADDRESSES = ("TRACKER_DATABASE_URL", "MLFLOW_TRACKING_URI")
 _SECRETS = ("PGPASSWORD", "MLFLOW_TRACKING_PASSWORD", "MLFLOW_TRACKING_TOKEN")
-_LONGEST_WORD = 20
+# An option, a variable, a mapping's key or an HTTP header, up to where its value starts.
+_LABEL = r"""(?i:(?:password|passwd|pwd|token)['"]?\]? *[=:] *|--(?:password|token) +|bearer +)"""
 
 
 def redact(text: str) -> str:
-    """`text` with *** for passwords: those in addresses, and those that the environment holds.
+    """`text` with *** wherever a password stands: in an address, an option or a variable.
 
-    A password that could be an ordinary word or number is hidden only where a password stands.
-    To blank it in a sentence would give it away.
+    Other text that equals a password is left alone. To blank it would give the password away.
     """
-    for secret in sorted(_secrets(), key=len, reverse=True):
-        spelled = re.escape(secret)
-        places = [rf"(?<=:){spelled}(?=@)", rf"(?<=password=){spelled}(?![^\s&'\"])"]
-        if not _is_ordinary(secret):
-            places.append(rf"(?<!\w){spelled}(?!\w)")
-        text = re.sub("|".join(places), "***", text)
+    for secret in map(re.escape, sorted(_secrets(), key=len, reverse=True)):
+        text = re.sub(rf"(?<=:){secret}(?=@)", "***", text)
+        text = re.sub(rf"""({_LABEL}['"]?){secret}(?!\w)""", r"\1***", text)
     for pattern in _IN_TEXT:
         text = re.sub(pattern, r"\1***", text, flags=re.IGNORECASE)
     return text
@@ -39,8 +36,3 @@ def _secrets() -> set[str]:
     found |= set(map(unquote, found))
     escaped = {escape(s, errors="replace") for s in found for escape in (quote, quote_plus)}
     return (found | escaped | {repr(secret)[1:-1] for secret in found}) - {""}
-
-
-def _is_ordinary(secret: str) -> bool:
-    words_or_number = re.fullmatch(r"(?:[^\W\d]|[ '-])+|[\W\d]+", secret)
-    return len(secret) <= _LONGEST_WORD and words_or_number is not None

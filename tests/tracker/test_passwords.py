@@ -22,17 +22,31 @@ def test_addresses(text, expected):
     assert redact(text) == expected
 
 
-def test_passwords_from_the_environment_are_hidden_wherever_they_stand(monkeypatch):
-    monkeypatch.setenv("TRACKER_DATABASE_URL", "postgresql://ann:a%2Fb.c@db/x")
-    monkeypatch.setenv("MLFLOW_TRACKING_PASSWORD", "hunter2")
-    assert redact("KeyError: 'a/b.c', 'a%2Fb.c', hunter2") == "KeyError: '***', '***', ***"
+@pytest.mark.parametrize("spelling", ["a/b c1", "a%2Fb%20c1", "a%2Fb+c1"])
+@pytest.mark.parametrize(
+    "place",
+    [
+        "ann:{}@db/x",
+        "host=db password={} port=1",
+        "PGPASSWORD={} psql",
+        "MLFLOW_TRACKING_TOKEN = '{}'",
+        "{{'password': '{}'}}",
+        "login --password {} --user ann",
+        "Authorization: Bearer {}",
+    ],
+)
+def test_a_known_password_is_hidden_wherever_it_stands_as_one(monkeypatch, place, spelling):
+    monkeypatch.setenv("TRACKER_DATABASE_URL", "postgresql://ann:a%2Fb%20c1@db/x")
+    assert redact(place.format(spelling)) == place.format("***")
 
 
-@pytest.mark.parametrize("word", ["line", "ln Z", "evidence-tracker", "0.05"])
-def test_a_password_that_is_an_ordinary_word_is_hidden_only_as_a_password(monkeypatch, word):
+@pytest.mark.parametrize(
+    "word", ["line", "ln Z", "0.05", "king2012", "king2012_v2.final-table.csv"]
+)
+def test_text_that_equals_a_password_is_left_alone(monkeypatch, word):
     monkeypatch.setenv("PGPASSWORD", word)
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"https://ann:{word}@host")
-    prose = "evidence-tracker gives the ln Z of line/tight to 0.05, at "
+    prose = f"The ln Z of line/tight on {word} is good to 0.05; dataset: '{word}', at "
     assert redact(f"{prose}https://ann:{word}@host") == f"{prose}https://ann:***@host"
     assert redact(f"user=ann password={word} port=1") == "user=ann password=*** port=1"
 
