@@ -117,24 +117,32 @@ def _update(move: Array, change: Array) -> Array:
     return np.eye(move.shape[1]) + move[:, :, None] * row[:, None]
 
 
-def principal_axes(
-    function: Function, x: Array, axes: Array, span: float
-) -> tuple[Array, Array] | None:
-    """Better standard deviations at the maximum x than `axes`, (d, f), from steps `span` long.
+def quadratic(function: Function, x: Array, axes: Array, span: float) -> tuple[Array, Array] | None:
+    """The gradient, (f,), and minus the Hessian, (f, f), at x in units of `axes`, (d, f).
 
-    Also gives the Hessian's eigenvalues in units of `axes`, which are 1 if those were right.
-    None if a step meets zero density.
+    They come from steps `span` long. None if a step meets zero density.
     """
     rows, columns = np.triu_indices(axes.shape[1])
     steps = span / 2 * (axes[:, rows] + axes[:, columns]).T
     values = function(np.concatenate([x[None], x + steps, x - steps]))
     if not (values > -1e100).all():
         return None
-    sums = np.zeros((axes.shape[1],) * 2)
-    drops = 2 * values[0] - values[1:].reshape(2, -1).sum(axis=0)
-    sums[rows, columns] = sums[columns, rows] = drops * (2 / span) ** 2
+    sums, (ahead, behind) = np.zeros((axes.shape[1],) * 2), values[1:].reshape(2, -1)
+    sums[rows, columns] = sums[columns, rows] = (2 * values[0] - ahead - behind) * (2 / span) ** 2
     diagonal = np.diag(sums) / 4
-    curvatures, vectors = np.linalg.eigh((sums - diagonal - diagonal[:, None]) / 2)
+    return (ahead - behind)[rows == columns] / (2 * span), (sums - diagonal - diagonal[:, None]) / 2
+
+
+def principal_axes(
+    function: Function, x: Array, axes: Array, span: float
+) -> tuple[Array, Array] | None:
+    """Better standard deviations at the maximum x than `axes`, from their `quadratic`.
+
+    Also gives the Hessian's eigenvalues in units of `axes`, which are 1 if those were right.
+    """
+    if (measured := quadratic(function, x, axes, span)) is None:
+        return None
+    curvatures, vectors = np.linalg.eigh(measured[1])
     return axes @ (vectors / np.sqrt(np.maximum(np.abs(curvatures), 1e-8))), curvatures
 
 

@@ -50,7 +50,7 @@ def fit_afresh(
 
 def _fit(z: Array, counts: Array, start: Mixture | Folding, splits: int, drivers: Array) -> Mixture:
     if isinstance(start, Mixture):
-        shares, folding = _assign(start, start.straighten(z[None])[0][0], counts), start.folding
+        shares, folding = start.memberships(z) * counts, start.folding
     else:
         shares, folding = counts[None], start
     z = folding.fold(z)
@@ -64,15 +64,15 @@ def _fit(z: Array, counts: Array, start: Mixture | Folding, splits: int, drivers
     u = solve_triangular(frame, (u - centre).T, lower=True, check_finite=False).T
     mixture = _maximise(u, shares)
     for remaining in range(splits, -1, -1):
-        shares = _assign(mixture, u, counts)
+        shares = mixture.memberships(u) * counts
         halves = _split(mixture, u, shares, frame) if remaining else shares
         mixture = _maximise(u, halves)
         if len(halves) == len(shares):
             break
         for _ in range(2):
-            mixture = _maximise(u, _assign(mixture, u, counts))
+            mixture = _maximise(u, mixture.memberships(u) * counts)
     means, factors = centre + mixture.means @ frame.T, frame @ mixture.factors
-    return Mixture(mixture.log_weights, means, factors, warp, folding)
+    return Mixture(mixture.log_weights, means, factors, ~mixture.warped, warp, folding)
 
 
 def _least_draws(dimension: int) -> float:
@@ -93,13 +93,6 @@ def condensed(
     return z[kept], weights * (effective_size(weights) / weights.sum())
 
 
-def _assign(mixture: Mixture, z: Array, counts: Array) -> Array:
-    """The E step: each component's share, (k, n), of each draw."""
-    terms = mixture.log_terms(mixture.distances(z[None]))[0]
-    shares = np.exp(terms - terms.max(axis=0))
-    return shares * (counts / shares.sum(axis=0))
-
-
 def _maximise(z: Array, shares: Array) -> Mixture:
     """The M step. Components with too few draws to have a shape are dropped."""
     sizes = shares.sum(axis=1)
@@ -118,10 +111,10 @@ def _maximise(z: Array, shares: Array) -> Mixture:
     scales = dimension / np.trace(ratios, axis1=1, axis2=2)
     pull = (dimension / (sizes + dimension))[:, None, None]
     covariances = covariances + pull * scales[:, None, None] * common
-    return Mixture.of(sizes, means, _denoised(_definite(covariances), common, sizes))
+    return Mixture.of(sizes, means, denoised(_definite(covariances), common, sizes))
 
 
-def _denoised(covariances: Array, common: Array, sizes: Array) -> Array:
+def denoised(covariances: Array, common: Array, sizes: Array) -> Array:
     """Cholesky factors that keep the `common` shape wherever a component differs only by chance.
 
     From n draws, eigenvalues scatter by 2 √(d / n) in the logarithm (Marchenko & Pastur). Left

@@ -139,6 +139,10 @@ class Folding:
                 share[(np.diff(z[..., each.family.blocks[:, 0]]) < 0).any(axis=-1)] = -np.inf
         return share
 
+    def in_order(self, z: Array) -> Array:
+        """The images of points (n, d) that an ordering constraint allows."""
+        return Symmetry([each.family for each in self.slots]).in_order(z)
+
     def unfold(self, u: Array, rng: np.random.Generator) -> Array:
         """A random image of each point (..., d). It is void, NaN, if none folds onto it."""
         if not self.folds:
@@ -150,7 +154,7 @@ class Folding:
                 places = np.argsort(rng.random((len(z), len(each.family.blocks))), axis=1)
                 places[:, len(each.centres) :].sort(axis=1)
                 z = _permuted(z, each.family.blocks, np.argsort(places, axis=1))
-        images = Symmetry([each.family for each in self.slots]).in_order(z).reshape(u.shape)
+        images = self.in_order(z).reshape(u.shape)
         images[(self.fold(images) != u).any(axis=-1)] = np.nan
         return images
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
@@ -10,6 +11,21 @@ from scipy.special import gammaln
 from runners.arrays import Array, log_sum_exp
 from runners.densities.folding import Folding
 from runners.densities.warp import Warp
+
+
+class Placement(NamedTuple):
+    """Where n points lie among k components.
+
+    Attributes:
+        folded, straightened: (K, n, d), the points without the warp and with it.
+        distances: (K, k, n), squared Mahalanobis distances.
+        log_terms: (K, k, n), ln (weight × density) of each component.
+    """
+
+    folded: Array
+    straightened: Array
+    distances: Array
+    log_terms: Array
 
 
 @dataclass(frozen=True)
@@ -20,12 +36,15 @@ class Mixture:
         log_weights: (K, k).
         means: (K, k, d).
         factors: (K, k, d, d), the Cholesky factors of the scale matrices.
-        warp, folding: lead to the straightened coordinates u, in which the components lie.
+        warped: (K, k), which components lie in the warp's straightened coordinates. A narrow
+            peak does not: a trend that suits the bulk would bend it out of shape.
+        folding: leads to the coordinates of the others, and comes before the warp.
     """
 
     log_weights: Array
     means: Array
     factors: Array
+    warped: Array
     warp: Warp
     folding: Folding
 
@@ -35,12 +54,12 @@ class Mixture:
         weights: Array,
         means: Array,
         factors: Array,
-        warp: Warp | None = None,
         folding: Folding | None = None,
     ) -> "Mixture":
-        """The mixture of one rung; the arrays lack the first axis."""
-        warp, folding = warp or Warp.identity(means.shape[1]), folding or Folding()
-        return cls(np.log(weights / weights.sum())[None], means[None], factors[None], warp, folding)
+        """The mixture of one rung, with no warp; the arrays lack the first axis."""
+        log_weights, warped = np.log(weights / weights.sum()), np.zeros(len(weights), dtype=bool)
+        warp, folding = Warp.identity(means.shape[1]), folding or Folding()
+        return cls(log_weights[None], means[None], factors[None], warped[None], warp, folding)
 
     @classmethod
     def stack(cls, mixtures: Sequence["Mixture"]) -> "Mixture":
@@ -55,24 +74,39 @@ class Mixture:
                 (
                     *components,
                     mixture.factors[:, index],
+                    mixture.warped[:, index],
                     warp.moments,
                     warp.mixing,
                     warp.shifts,
                     warp.log_scales,
                 )
             )
-        log_weights, means, factors, *trends = map(np.concatenate, zip(*rows, strict=True))
+        log_weights, means, factors, warped, *trends = map(np.concatenate, zip(*rows, strict=True))
         warp = Warp(mixtures[0].warp.drivers, *trends)
-        return cls(log_weights, means, factors, warp, mixtures[0].folding)
+        return cls(log_weights, means, factors, warped, warp, mixtures[0].folding)
 
-    def plus(self, weights: Array, means: Array, factors: Array) -> "Mixture":
+    def plus(
+        self, weights: Array, means: Array, factors: Array, warped: Array | bool = False
+    ) -> "Mixture":
         """This single mixture with more components, of the given weights against its own 1."""
-        return Mixture.of(
-            np.append(np.exp(self.log_weights[0]), weights),
-            np.concatenate([self.means[0], means]),
-            np.concatenate([self.factors[0], factors]),
-            self.warp,
-            self.folding,
+        weights = np.append(np.exp(self.log_weights[0]), weights)
+        return replace(
+            self,
+            log_weights=np.log(weights / weights.sum())[None],
+            means=np.concatenate([self.means[0], means])[None],
+            factors=np.concatenate([self.factors[0], factors])[None],
+            warped=np.append(self.warped[0], np.broadcast_to(warped, len(means)))[None],
+        )
+
+    def heaviest(self, count: int) -> "Mixture":
+        """This single mixture with no more than `count` components."""
+        kept = np.sort(np.argsort(-self.log_weights[0])[:count])
+        return replace(
+            self,
+            log_weights=self.log_weights[:, kept] - log_sum_exp(self.log_weights[0, kept]),
+            means=self.means[:, kept],
+            factors=self.factors[:, kept],
+            warped=self.warped[:, kept],
         )
 
     def evened(self, share: float) -> "Mixture":
@@ -97,42 +131,66 @@ class Mixture:
     def covariances(self) -> Array:
         return self.factors @ self.factors.swapaxes(-1, -2)
 
-    def straighten(self, z: Array) -> tuple[Array, Array]:
-        """u at points z, (K, n, d), and ln of the density of z over that of u, (K, n)."""
-        u, log_jacobian = self.warp.straighten(self.folding.fold(z))
-        return u, log_jacobian + self.folding.log_share(z)
+    def place(self, z: Array) -> Placement:
+        """Of points (K, n, d)."""
+        folded = self.folding.fold(z)
+        straightened, log_jacobian = self.warp.straighten(folded)
+        distances = self._distances(folded, straightened)
+        terms = self._log_terms(distances, log_jacobian) + self.folding.log_share(z)[:, None]
+        return Placement(folded, straightened, distances, terms)
 
-    def bend(self, u: Array, rng: np.random.Generator) -> Array:
-        """Points that straighten to u. Some may be void: see `Folding.unfold`."""
-        return self.folding.unfold(self.warp.bend(u), rng)
-
-    def distances(self, u: Array) -> Array:
-        """Squared Mahalanobis distances, (K, k, n), of straightened points (K, n, d)."""
-        rungs, count, dimension = u.shape
-        lifted = np.concatenate([u.swapaxes(1, 2), np.ones((rungs, 1, count))], axis=1)
-        white = (self._whitening @ lifted).reshape(rungs, self.size, dimension, count)
-        return np.einsum("rkdn,rkdn->rkn", white, white)
-
-    def log_terms(self, distances: Array) -> Array:
-        """ln (weight × density) of each component, (K, k, n)."""
-        exponent = (self.freedom + self.dimension) / 2
-        return self._log_heights[..., None] - exponent * np.log(1 + distances / self.freedom)
+    def memberships(self, z: Array) -> Array:
+        """The chance, (k, n), that each component of this single mixture made each point (n, d)."""
+        terms = self.place(z[None]).log_terms[0].clip(min=-1e300)
+        odds = np.exp((terms - terms.max(axis=0)).clip(min=-200))  # Denormal numbers are slow.
+        return odds / odds.sum(axis=0)
 
     def log_density(self, z: Array) -> Array:
         """(K, n), at points (K, n, d)."""
-        step = max(2**16 // (self.size * self.dimension), 256)  # Stay near the cache.
-        parts = [np.empty((len(z), 0))]
+        folded = self.folding.fold(z)
+        straightened, log_jacobian = self.warp.straighten(folded)
+        values = self.folding.log_share(z)
+        step = max(2**16 // (self.size * self.dimension), 64)  # Stay near the cache.
         for start in range(0, z.shape[1], step):
-            u, log_jacobian = self.straighten(z[:, start : start + step])
-            parts.append(log_sum_exp(self.log_terms(self.distances(u)), axis=1) + log_jacobian)
-        return np.concatenate(parts, axis=1)
+            part = np.s_[:, start : start + step]
+            distances = self._distances(folded[part], straightened[part])
+            values[part] += log_sum_exp(self._log_terms(distances, log_jacobian[part]), axis=1)
+        return values
+
+    def _distances(self, folded: Array, straightened: Array) -> Array:
+        rungs, count, dimension = folded.shape
+        both = [folded, straightened] if len(self.warp.drivers) else [folded]
+        lifted = np.concatenate([*both, np.ones((rungs, count, 1))], axis=2).swapaxes(1, 2)
+        white = (self._whitening @ lifted).reshape(rungs, self.size, dimension, count)
+        return np.einsum("rkdn,rkdn->rkn", white, white)
+
+    def _log_terms(self, distances: Array, log_jacobian: Array) -> Array:
+        terms = distances + self.freedom
+        np.log(terms, out=terms)
+        terms *= -(self.freedom + self.dimension) / 2
+        terms += self._log_heights[..., None]
+        if len(self.warp.drivers):
+            terms += self.warped[..., None] * log_jacobian[:, None]
+        return terms
+
+    def within(self, placement: Placement, components: Array) -> Array:
+        """The points, (K, n, d), in the coordinates of the components numbered (K, n)."""
+        return np.where(self._warps(components), placement.straightened, placement.folded)
+
+    def outside(self, u: Array, components: Array, rng: np.random.Generator) -> Array:
+        """The inverse of `within`. Some points may be void: see `Folding.unfold`."""
+        return self.folding.unfold(np.where(self._warps(components), self.warp.bend(u), u), rng)
+
+    def _warps(self, components: Array) -> Array:
+        return np.take_along_axis(self.warped, components, axis=1)[..., None]
 
     def sample(self, count: int, rng: np.random.Generator) -> Array:
         """(K, count, d) independent draws."""
-        components = choose(self.log_weights[..., None], (len(self.means), count), rng)
+        cumulative = np.cumsum(np.exp(self.log_weights), axis=1)
+        components = np.array([np.searchsorted(c, c[-1] * rng.random(count)) for c in cumulative])
         spread = np.sqrt(self.freedom / rng.chisquare(self.freedom, components.shape))
         noise = spread[..., None] * self.noise(components, rng)
-        return self.bend(self.centres(components) + noise, rng)
+        return self.outside(self.centres(components) + noise, components, rng)
 
     def centres(self, components: Array) -> Array:
         """The means, (K, n, d), of the components numbered (K, n)."""
@@ -153,20 +211,21 @@ class Mixture:
     @cached_property
     def _whitening(self) -> Array:
         inverse = np.linalg.inv(self.factors)
-        affine = np.concatenate([inverse, -inverse @ self.means[..., None]], axis=-1)
-        return affine.reshape(len(affine), -1, self.dimension + 1)
+        warped = self.warped[..., None, None]
+        both = [inverse * ~warped, inverse * warped] if len(self.warp.drivers) else [inverse]
+        affine = np.concatenate([*both, -inverse @ self.means[..., None]], axis=-1)
+        return affine.reshape(len(affine), -1, affine.shape[-1])
 
     @cached_property
     def _log_heights(self) -> Array:
         freedom, half = self.freedom, self.dimension / 2
-        constant = (
-            gammaln(freedom / 2 + half) - gammaln(freedom / 2) - half * np.log(freedom * np.pi)
-        )
+        constant = gammaln(freedom / 2 + half) - gammaln(freedom / 2)
+        constant += freedom / 2 * np.log(freedom) - half * np.log(np.pi)
         log_volumes = np.log(np.diagonal(self.factors, axis1=-2, axis2=-1)).sum(axis=-1)
         return self.log_weights + constant - log_volumes
 
 
 def choose(log_odds: Array, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
-    """Component numbers of the given shape (K, n), drawn with odds (K, k, n or 1)."""
+    """Component numbers of the given shape (K, n), drawn with odds (K, k, n)."""
     cumulative = np.cumsum(np.exp(log_odds - log_odds.max(axis=1, keepdims=True)), axis=1)
     return (cumulative < rng.random(shape)[:, None] * cumulative[:, -1:]).sum(axis=1)

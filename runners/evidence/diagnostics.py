@@ -72,9 +72,14 @@ def cross_checks(
     return checks
 
 
-def replica_agreement(log_z: Replicated) -> Diagnostic:
+def largest_share(log_z: Replicated) -> float:
+    """Of the variance, in one replica."""
     squares = log_z.influence**2
-    share = squares.max() / max(squares.sum(), 1e-18)
+    return float(squares.max() / max(squares.sum(), 1e-18))
+
+
+def replica_agreement(log_z: Replicated) -> Diagnostic:
+    share = largest_share(log_z)
     words = (
         f"One replica holds {share:.0%} of the variance of ln Z: it has found something that the "
         f"others have not, so the error bar is not known. {MORE}"

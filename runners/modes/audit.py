@@ -12,6 +12,7 @@ NEGLECTED = np.log(10)
 
 _KEPT = 2000
 _STARTS = 6
+_FEW = 24
 _MOST_MEGABYTES = 16
 
 
@@ -51,7 +52,12 @@ def _hold(journal: Journal, mixture: Mixture, log_z: float) -> tuple[Array, Arra
     z, log_likelihood = journal.take()
     z, log_likelihood = z[log_likelihood > log_z], log_likelihood[log_likelihood > log_z]
     log_prior = log_standard_normal(z)
-    excess = log_likelihood - log_z - np.logaddexp(mixture.log_density(z[None])[0] - log_prior, 0)
+    excess, doubtful = np.zeros(len(z)), np.ones(len(z), dtype=bool)
+    # A few components explain most points, and spare them the rest.
+    for density in [mixture.heaviest(_FEW), mixture] if mixture.size > 2 * _FEW else [mixture]:
+        log_ratios = density.log_density(z[None, doubtful])[0] - log_prior[doubtful]
+        excess[doubtful] = log_likelihood[doubtful] - log_z - np.logaddexp(log_ratios, 0)
+        doubtful = excess > NEGLECTED - 1
     order = np.argsort(-excess)[:_KEPT]
     if len(z) and (top := (log_likelihood + log_prior).argmax()) not in order:
         order = np.append(order, top)

@@ -24,14 +24,7 @@ def list_modes(
 
     So a ridge is one mode, however many maxima lie along it.
     """
-
-    def memberships(points: Array) -> Array:
-        u = reference.straighten(points[None])[0]
-        terms = reference.log_terms(reference.distances(u))[0]
-        odds = np.exp(terms - terms.max(axis=0))
-        return odds / odds.sum(axis=0)
-
-    shares = memberships(z)
+    shares = reference.memberships(z)
     sizes = shares.sum(axis=1) + 1e-100
     linked = shares @ shares.T > _OVERLAP * np.sqrt(np.outer(sizes, sizes))
     clusters = connected_components(linked, directed=False)[1]
@@ -40,7 +33,8 @@ def list_modes(
     points = np.vstack([z, [peak.summit for peak in peaks]])
     values = np.append(log_likelihood, [peak.log_likelihood for peak in peaks])
     labels = np.append(
-        clusters[shares.argmax(axis=0)], clusters[memberships(points[len(z) :]).argmax(axis=0)]
+        clusters[shares.argmax(axis=0)],
+        clusters[reference.memberships(points[len(z) :]).argmax(axis=0)],
     )
     found = np.bincount(labels[: len(z)]) / len(z)
     modes = []

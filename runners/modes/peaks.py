@@ -121,17 +121,13 @@ def cover(
     )
     if not len(neglected):
         return mixture
-
-    def straighten(folded: Array) -> Array:
-        return mixture.warp.straighten(folded[None])[0][0]
-
     parts = [_folded(means[index], axes[index], folding) for index in neglected]
     # Minor peaks get more than their share, as their shapes are known less well.
     weights = np.exp(0.75 * log_shares[neglected].clip(max=0))
     return mixture.plus(
         weights * min(1, _MOST_ADDED_WEIGHT / weights.sum()),
-        straighten(np.array([mean for mean, _ in parts])),
-        triangular(np.array([_carried(straighten, *part) for part in parts])),
+        np.array([mean for mean, _ in parts]),
+        triangular(np.array([each for _, each in parts])),
     )
 
 

@@ -19,6 +19,7 @@ from runners.modes.landscape import Coverage, Findings, Landscape, highest
 from runners.modes.likelihood_maximum import likelihood_maximum
 from runners.modes.necks import necks
 from runners.modes.neighbourhood import neighbourhood
+from runners.modes.own_parameters import own_parameters
 from runners.modes.peaks import LEAST_SHARE, Peak, cover, heaviest, mixture_of
 from runners.modes.prior_draws import prior_draws
 from runners.modes.scans import scans
@@ -30,6 +31,7 @@ SEARCHES: dict[str, Callable[[Landscape], Array]] = {
     "prior draws": prior_draws,
     "wide draws": wide_draws,
     "likelihood maximum": likelihood_maximum,
+    "own parameters": own_parameters,
     "scan": scans,
     "block": blocks,
     "image": images,

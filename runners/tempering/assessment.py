@@ -1,5 +1,6 @@
 """The estimate that the replicas' draws give, and the checks on it."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,26 +16,23 @@ from runners.result import Diagnostic
 from runners.run import Run
 from runners.samples import Ladder
 from runners.tempering.parallel import Replicas
-from runners.tempering.reference import importance_ratios
+from runners.tempering.reference import THIN, importance_ratios
 
 _MOST_TRACES = 15  # Blocks before the present one, to bound memory
 _SLUGGISH = 0.15  # A share of moves accepted. Rungs that their mixtures fit accept over a third.
+_HEAVIEST = 10  # Draws. The least of them is known to a third.
 _ENDS = np.array([0.0, 1.0])
 
 
 @dataclass(frozen=True)
 class Assessment:
-    """The estimates of all blocks together, and the last block's `draws` from the rungs `betas`.
-
-    `heavy_tailed` says that the reference's weights hint at posterior beyond its reach.
-    """
+    """The estimates of all blocks together, and the last block's `draws` from the rungs `betas`."""
 
     betas: Array
     draws: Draws
     estimates: dict[str, Replicated]
     error: float
     diagnostics: list[Diagnostic]
-    heavy_tailed: bool
     ladder: Ladder
 
     @property
@@ -78,7 +76,6 @@ def assess(run: Run, replicas: Replicas, folding: Folding, retried: bool) -> Ass
     if bridged and lags:
         betas, draws, regression, estimates["normalisers"] = _ENDS, ends, bridge, bridged
     log_z, top = estimates["normalisers"][-2], len(betas) - 1
-    error = float(np.hypot(log_z.error, run.log_prior_mass[1]))
     # Unfolded, a walker that never moved would seem to mix, by hopping between copies.
     posterior = draws[by_replica(draws, np.arange(len(draws)), top)]
     trace = np.dstack([folding.fold(posterior.z), posterior.log_likelihood])
@@ -89,6 +86,8 @@ def assess(run: Run, replicas: Replicas, folding: Folding, retried: bool) -> Ass
     held = weights > 0
     divergence = weights[held] @ (draws.log_likelihood[held] - regression.log_z) / weights.sum()
     ratios = importance_ratios(draws[draws.rung > top], regression.log_z)
+    unseen = _unseen_tail(replicas, ratios)
+    error = math.hypot(log_z.error, run.log_prior_mass[1], unseen)
     # No tail matters while the largest weight would move ln Z by a fraction of its error.
     tail = pareto_k(ratios)
     heavy_tailed = bool(tail > UNRELIABLE and ratios.max() > len(ratios) * log_z.error / 2)
@@ -100,12 +99,26 @@ def assess(run: Run, replicas: Replicas, folding: Folding, retried: bool) -> Ass
         *checks.mixing(traces, heavy_tailed),
         *checks.ladder_checks(ladder.overlap[:-1], ladder.swap_rate[:-1], support),
         Diagnostic("pareto_k", min(tail, 10)),
+        Diagnostic("unseen_tail", unseen),
         Diagnostic("round_trips", replicas.statistics.round_trips),
         Diagnostic("rungs_used", len(betas)),
         Diagnostic("kl_divergence", float(divergence) + run.log_prior_mass[0]),
         Diagnostic("reference_share", float(weights @ regression.shares[-1] / weights.sum())),
     ]
-    return Assessment(betas, draws, estimates, error, diagnostics, heavy_tailed, ladder)
+    return Assessment(betas, draws, estimates, error, diagnostics, ladder)
+
+
+def _unseen_tail(replicas: Replicas, ratios: Array) -> float:
+    """The share of Z, at ratios too high to have been drawn, that the error must allow for.
+
+    Down a thin ridge, each e-fold of the ratio holds about the same share. This is one such share,
+    from the heaviest draws. Their scatter cannot show it.
+    """
+    replicas.heaviest = np.sort(np.append(replicas.heaviest, ratios))[-_HEAVIEST:]
+    if len(replicas.heaviest) < _HEAVIEST:
+        return 0.0
+    count = len(ratios) * len(replicas.blocks)
+    return float(max(replicas.heaviest[0] - THIN, 0) * _HEAVIEST / count)
 
 
 def _ladder(replicas: Replicas, draws: Draws, regression: Regression) -> Ladder:

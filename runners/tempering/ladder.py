@@ -9,6 +9,7 @@ from runners.arrays import Array, effective_size, normalised
 REJECTION = 0.5  # Of swaps; it gives the most round trips for each call (Syed et al. 2022).
 # Swaps can go well within one mode while another, which the hotter rung never sees, is cut off.
 _MOST_VARIANCE = 10.0
+_IDLE = 0.05  # A rung that rejects fewer swaps with the prior is the prior over again.
 _LOWEST_LOG_BETA = -740.0
 
 
@@ -56,7 +57,9 @@ def equal_rejection(log_likelihood: Array, log_weight: Array, most: int) -> Arra
     betas, last = descend(REJECTION)
     gaps = len(betas) - 1
     # Spread the last gap's slack, or its excess, over all of them.
-    betas, _ = descend(min(1.004 * ((gaps - 1) * REJECTION + last) / gaps + 1e-9, 0.95))
+    betas, last = descend(min(1.004 * ((gaps - 1) * REJECTION + last) / gaps + 1e-9, 0.95))
+    if last < _IDLE and len(betas) > 2:
+        del betas[-2]
     return np.array(betas[::-1])
 
 

@@ -20,6 +20,7 @@ from runners.tempering.swaps import SwapStatistics, swap
 from runners.tempering.walkers import Walkers, metropolis
 
 _MOST_RUNGS = 100
+_MOST_PROPOSALS = 64  # Of the reference's components, for a step of the whole ladder
 _PILOT_STEPS = 16
 _KEPT_STATES = 32
 _LARGEST_BLOCK = 200_000  # Reference draws. More go into further blocks, which bounds memory.
@@ -52,6 +53,7 @@ class Replicas:
         posterior_kernel: for the extra steps of the posterior's rung.
         pieces: the draws of the present block.
         blocks, traces: each finished block's estimates, and its posterior's z and ln L.
+        heaviest: the largest ratios of posterior to reference among all the reference's draws.
     """
 
     walkers: Walkers
@@ -62,6 +64,7 @@ class Replicas:
     pieces: list[Draws] = field(default_factory=list)
     blocks: list[dict[str, Replicated]] = field(default_factory=list)
     traces: list[Array] = field(default_factory=list)
+    heaviest: Array = field(default_factory=lambda: np.zeros(0))
 
     @property
     def block_calls(self) -> int:
@@ -94,7 +97,7 @@ def tune_ladder(
     draws, regression = reference.draws, reference.draws.regression(reference.betas)
     most = int(np.clip(run.sampling_calls_left / (REPLICAS * 3 * _PILOT_STEPS), 2, _MOST_RUNGS))
     betas = equal_rejection(draws.log_likelihood, -regression.log_pooled, most)
-    mixtures, chosen = [reference.mixture], []
+    mixtures, chosen = [reference.mixture.heaviest(_MOST_PROPOSALS)], []
     for beta in betas[::-1]:
         weights = regression.weights(beta, draws.log_likelihood)
         chosen.append(resample(weights, REPLICAS, run.rng))

@@ -14,11 +14,14 @@ from runners.evidence.draws import REPLICAS, VOID, Draws
 from runners.evidence.pareto import INFINITE_VARIANCE, pareto_k
 from runners.modes.peaks import Peak, cover
 from runners.run import Run
+from runners.tempering.increments import extended
 from runners.tempering.ladder import next_beta
 
-_MOST_FITS = 6
+_MOST_FITS = 4
+_MOST_INCREMENTS = 12
 _LARGEST_BATCH = 200_000  # Bounds memory.
 _OUTLYING = 20  # A weight this far above the usual shows posterior beyond the fit.
+THIN = 10  # Where the ratio of posterior to reference exceeds this, about as much again is unseen.
 _MEMORY = 0.7  # The weight that a batch keeps from one fit to the next
 _STALE = 1.5  # The reference's draws give this many times the Z of the tempered ones.
 
@@ -31,7 +34,9 @@ class Reference:
         log_z: the estimate from those.
         inefficiencies: after each fit, the variance of ln Z times the number of its draws.
         earlier: rows of z and a weight, from the batches before: one alone gives a noisy fit.
-        converged: whether another fit would cost more than it saves.
+        fitted: whether another fit would cost more than it saves.
+        neglected: for each batch since, the share of Z that lay where the reference is thin.
+        converged: whether it needs no more increments.
     """
 
     mixture: Mixture
@@ -40,7 +45,17 @@ class Reference:
     log_z: float
     inefficiencies: list[float] = field(default_factory=list)
     earlier: Array | None = None
+    fitted: bool = False
+    neglected: list[float] = field(default_factory=list)
     converged: bool = False
+
+    def error_to_come(self, run: Run) -> float:
+        """Of ln Z. The final stage will make about as many draws as the warm-up has made calls."""
+        error, precision = (
+            (self.inefficiencies[-1] / run.evaluator.calls) ** 0.5,
+            run.settings.precision,
+        )
+        return float(np.clip(error, precision / 6, precision / 2))
 
 
 def fit_reference(
@@ -65,19 +80,9 @@ def refine(
 
     It always does while it is `unfinished`: still being extended by other means.
     """
-    history, dimension, betas = reference.inefficiencies, run.evaluator.dimension, reference.betas
-    size = (
-        (2000 + 300 * dimension + 6 * dimension**2)
-        * effort**0.5
-        * 1.3 ** min(len(history), _MOST_FITS - 1)
-    )
-    size = min(size, _LARGEST_BATCH, run.sampling_calls_left / 8)
-    fresh = draw_reference(run, reference.mixture, len(betas), max(int(size / REPLICAS), 1))
-    tempered = reference.draws[reference.draws.rung < len(betas)]
-    reference.draws = draws = Draws.join([with_reference(tempered, reference.mixture), fresh])
-    regression = draws.regression(betas)
-    reference.log_z = regression.log_z
-    history.append(_inefficiency(draws, regression))
+    history = reference.inefficiencies
+    fresh, regression = _draw(run, reference, _batch(run, effort) * 1.3 ** min(len(history), 5))
+    draws = reference.draws
     ratios = importance_ratios(fresh, regression.log_z)
     spreading = ratios.max() > _OUTLYING * (1 + np.median(history))
     spreading &= pareto_k(ratios) > INFINITE_VARIANCE
@@ -85,11 +90,9 @@ def refine(
     if len(history) > 1:
         # Another fit pays if the draws that it would save in the final stage outnumber its own.
         gain = max(1 - history[-1] / history[-2], 0.1)
-        pays = spreading or gain * history[-1] / (run.settings.precision / 3) ** 2 > 2 * size
-        reference.converged = run.rushed or not (
-            unfinished or (pays and len(history) <= _MOST_FITS)
-        )
-        if reference.converged:
+        pays = spreading or gain * history[-1] / (run.settings.precision / 3) ** 2 > 2 * len(fresh)
+        reference.fitted = run.rushed or not (unfinished or (pays and len(history) <= _MOST_FITS))
+        if reference.fitted:
             return
     # Stressing the draws that the reference neglects lowers the variance, as a plain fit does not.
     weights = regression.weights(1.0, draws.log_likelihood)
@@ -105,6 +108,43 @@ def refine(
     else:
         mixture = fit_mixture(z, weights, run.rng, reference.mixture, splits=3)
     reference.mixture = cover(_widened(mixture), peaks, 1.0, regression.log_z, run.rng)
+
+
+def extend(run: Run, reference: Reference, effort: int) -> None:
+    """If the last batch shows posterior that is neglected, cover that and draw another."""
+    fresh = reference.draws[reference.draws.rung == len(reference.betas)]
+    ratios = importance_ratios(fresh, reference.log_z)
+    # The tempered draws lack what the reference lacks, and so hold RLR's estimate down.
+    ratios /= (shortfall := max(ratios.clip(max=np.sqrt(len(ratios))).mean(), 1))
+    reference.log_z += np.log(shortfall)
+    reference.neglected.append(float((ratios - THIN).clip(min=0).mean()))
+    increments, error = len(reference.neglected) - 1, reference.error_to_come(run)
+    quiet = float(np.mean(reference.neglected[-2:])) < 1.5 * error
+    spent = run.rushed or run.sampling_calls_left < run.settings.max_calls / 3
+    reference.converged = spent or quiet or increments == _MOST_INCREMENTS
+    if not reference.converged:
+        reference.mixture = extended(run, reference.mixture, fresh.z, ratios)
+        # Uneven weights call for a long final stage, beside which larger batches are cheap.
+        final = np.mean(ratios.clip(max=1000) ** 2) / run.settings.precision**2
+        _draw(run, reference, max(3 * _batch(run, effort), final / 2))
+
+
+def _batch(run: Run, effort: int) -> float:
+    """The draws that one covariance matrix or a few take to learn."""
+    return (2000 + 300 * run.evaluator.dimension + 6 * run.evaluator.dimension**2) * effort**0.5
+
+
+def _draw(run: Run, reference: Reference, size: float) -> tuple[Draws, rlr.Regression]:
+    """A fresh batch, in place of the last, and the regression over it and the tempered draws."""
+    betas = reference.betas
+    size = min(size, _LARGEST_BATCH, run.sampling_calls_left / 8)
+    fresh = draw_reference(run, reference.mixture, len(betas), max(int(size / REPLICAS), 1))
+    tempered = reference.draws[reference.draws.rung < len(betas)]
+    reference.draws = Draws.join([with_reference(tempered, reference.mixture), fresh])
+    regression = reference.draws.regression(betas)
+    reference.log_z = regression.log_z
+    reference.inefficiencies.append(_inefficiency(reference.draws, regression))
+    return fresh, regression
 
 
 def _with_earlier(
@@ -130,7 +170,7 @@ def _widened(mixture: Mixture) -> Mixture:
     spread = np.tensordot(weights, mixture.covariances[0], 1) + offsets.T * weights @ offsets
     trend = spread[:, drivers] @ np.linalg.solve(spread[np.ix_(drivers, drivers)], spread[drivers])
     covariance = (spread + 4 * trend) * (1 + 1e-11 * np.eye(len(mean)))
-    return mixture.plus(np.array([0.1]), mean[None], np.linalg.cholesky(covariance)[None])
+    return mixture.plus(np.array([0.1]), mean[None], np.linalg.cholesky(covariance)[None], True)
 
 
 def _inefficiency(draws: Draws, regression: rlr.Regression) -> float:

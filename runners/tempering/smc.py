@@ -121,7 +121,7 @@ def _next_beta(population: Population, peaks: Sequence[Peak], copies: int) -> fl
         log_mass = max(peak.tempered(at)[0] for peak in main)
         return log_mass + np.log(float(copies)) - population.log_z_at(at)
 
-    most = max(log_share(beta) if beta else 0, 0) + 1
+    most = max(log_share(beta), 0) + 1
     if log_share(colder) < most:
         return colder
     return beta + bisect(lambda step: log_share(beta + step) > most, colder - beta)

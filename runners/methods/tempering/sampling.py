@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from runners.evidence.diagnostics import OF_THE_LADDER
+from runners.evidence.diagnostics import OF_THE_LADDER, largest_share
 from runners.evidence.maximum import best_fits
 from runners.methods.conclusion import posterior_sample
 from runners.methods.tempering.state import Attempt, State, Steps
@@ -14,7 +14,7 @@ from runners.run import Run
 from runners.tempering.assessment import Assessment, assess
 from runners.tempering.parallel import Replicas, sample_piece, tune_ladder
 
-_DOUBTS = 2  # Retries for heavy-tailed weights alone, which hint at posterior beyond the reference
+_OF_THE_SIZE = {"precision", "replica_agreement"}  # The checks that more blocks can mend
 
 
 def sample(run: Run, state: State, attempt: Attempt) -> Steps:
@@ -35,8 +35,8 @@ def sample(run: Run, state: State, attempt: Attempt) -> Steps:
             run, state, attempt
         ):
             done = len(replicas.blocks)
-            if done == design.blocks and attempt.assessment.error > run.settings.precision:
-                design.blocks = _blocks_needed(run, attempt.assessment, replicas)
+            if done == design.blocks and attempt.assessment.failed & _OF_THE_SIZE:
+                design.blocks = max(_blocks_needed(run, attempt.assessment, replicas), done + 1)
             if done < design.blocks:
                 attempt.assessment = None
         yield
@@ -66,17 +66,15 @@ def worth_a_retry(run: Run, state: State, attempt: Attempt) -> bool:
     assessment, replicas = attempt.assessment, attempt.replicas
     assert assessment and replicas
     affordable, planned = run.sampling_calls_left / replicas.block_calls, replicas.design.blocks
-    if run.rushed or affordable < 4:
+    if run.rushed or affordable < max(4, len(replicas.blocks)):
         return False
-    faults = assessment.failed - {"precision"}
+    faults = assessment.failed - _OF_THE_SIZE
     if 0 < planned - len(replicas.blocks) <= affordable:
         faults &= {"overlap", "swap_rate"}  # The others are judged on all the blocks.
-    # A design of many blocks was made for uneven weights, and its error allows for them.
-    doubt = assessment.heavy_tailed and planned == 1 and state.effort < 2**_DOUBTS
     # A reference far worse than the design allowed for is cheaper to refit than to draw from.
     short = _blocks_needed(run, assessment, replicas) > 6 * planned
     missed = state.findings.lately_added(attempt.last_rounds) > assessment.error / 2
-    return bool(faults or doubt or short or missed)
+    return bool(faults or short or missed)
 
 
 def retry(run: Run, state: State, attempt: Attempt) -> None:
@@ -94,6 +92,12 @@ def retry(run: Run, state: State, attempt: Attempt) -> None:
 
 
 def _blocks_needed(run: Run, assessment: Assessment, replicas: Replicas) -> int:
-    """With a margin, since the error is itself uncertain."""
+    """With a margin, since the error is itself uncertain.
+
+    A heavy draw is outweighed, not discarded: a retry whenever one came would bias ln Z low.
+    """
     shortage = min(assessment.error / (0.7 * run.settings.precision), 1e3) ** 2
+    if "replica_agreement" in assessment.failed:
+        share = min(largest_share(assessment.estimates["normalisers"][-2]), 0.999)
+        shortage = max(shortage, 2 * share / (1 - share))  # Which leaves it a third
     return int(np.ceil(len(replicas.blocks) * shortage))

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from runners.arrays import Array, resample
 from runners.densities.mixture import Mixture
 from runners.evaluator.validation import require_resolved_prior, solver_noise
@@ -14,7 +12,7 @@ from runners.modes.landscape import Coverage
 from runners.modes.peaks import cover
 from runners.modes.search import follow_necks, rechart, refold, search_round
 from runners.run import Run
-from runners.tempering.reference import fit_reference, refine
+from runners.tempering.reference import extend, fit_reference, refine
 from runners.tempering.smc import draw_population, smc_step
 
 _MOST = 0.5  # A share of Z. SMC starts once a round adds less, and again if one adds more.
@@ -71,7 +69,10 @@ def adapt_and_search(run: Run, state: State) -> Steps:
     """Improve the reference, and search for what it misses until a round is quiet."""
     while (attempt := state.attempt) and not attempt.warmed_up:
         reference = attempt.reference
-        if attempt.searched or not reference.inefficiencies:
+        if reference.fitted and attempt.searched:
+            extend(run, reference, state.effort)
+            condense(run.evaluator, reference.mixture, reference.log_z)
+        elif attempt.searched or not reference.inefficiencies:
             refine(run, reference, state.findings.peaks, state.effort, attempt.descending)
             _descend(run, state, attempt)
             condense(run.evaluator, reference.mixture, reference.log_z)
@@ -82,10 +83,9 @@ def adapt_and_search(run: Run, state: State) -> Steps:
 
 
 def _search(run: Run, state: State, attempt: Attempt) -> None:
-    reference, precision = attempt.reference, run.settings.precision
-    draws = run.evaluator.calls  # The final stage will make about as many as the warm-up has.
-    error = np.clip(np.sqrt(reference.inefficiencies[-1] / draws), precision / 6, precision / 2)
-    coverage = Coverage(reference.mixture, reference.log_z, draws, float(error))
+    reference = attempt.reference
+    error = reference.error_to_come(run)
+    coverage = Coverage(reference.mixture, reference.log_z, run.evaluator.calls, error)
     found = search_round(run, state.findings, coverage, state.effort, run.sampling_calls_left / 4)
     reference.mixture, reference.log_z = found.mixture, found.log_z
     attempt.searched = state.findings.lately_added(1) < _QUIET * coverage.error or run.rushed
@@ -103,7 +103,7 @@ def _descend(run: Run, state: State, attempt: Attempt) -> None:
         attempt.descending = (
             found > run.settings.precision / 20 and attempt.descents < _MOST_DESCENTS
         )
-        reference.converged &= not attempt.descending
+        reference.fitted &= not attempt.descending
 
 
 def restart_smc(run: Run, state: State) -> bool:

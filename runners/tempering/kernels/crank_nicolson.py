@@ -24,24 +24,23 @@ class CrankNicolson(Kernel):
 
     def propose(self, z: Array, rng: np.random.Generator) -> tuple[Array, Array]:
         mixture, shape = self.mixture, z.shape[:2]
-        u, log_jacobian = mixture.straighten(z)
-        distances = mixture.distances(u)
-        terms = mixture.log_terms(distances)
-        components = choose(terms, shape, rng)
-        distance = np.take_along_axis(distances, components[:, None], axis=1)[:, 0]
+        placement = mixture.place(z)
+        components = choose(placement.log_terms, shape, rng)
+        distance = np.take_along_axis(placement.distances, components[:, None], axis=1)[:, 0]
         variance = (mixture.freedom + distance) / rng.chisquare(
             mixture.freedom + mixture.dimension, shape
         )
         # A spread of sizes frees the walkers that the mixture fits badly.
         size = np.minimum(self.step_sizes[:, None] * np.exp(0.7 * rng.standard_normal(shape)), 1)
         centres = mixture.centres(components)
-        proposal = mixture.bend(
+        proposal = mixture.outside(
             centres
-            + np.sqrt(1 - size**2)[..., None] * (u - centres)
+            + np.sqrt(1 - size**2)[..., None] * (mixture.within(placement, components) - centres)
             + (size * np.sqrt(variance))[..., None] * mixture.noise(components, rng),
+            components,
             rng,
         )
-        return proposal, log_sum_exp(terms, axis=1) + log_jacobian - mixture.log_density(proposal)
+        return proposal, log_sum_exp(placement.log_terms, axis=1) - mixture.log_density(proposal)
 
     def fitted(self, mixture: Mixture) -> "CrankNicolson":
         return CrankNicolson(mixture, np.full(len(mixture.means), self.step_sizes[-1]))

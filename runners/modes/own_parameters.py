@@ -1,0 +1,36 @@
+"""A start from optimising in the model's own parameters, for a valley that is straight in them.
+
+A prior that is not normal bends such a valley in the latent coordinates. If the valley is thin, as
+for a polynomial in dates, BFGS there only crawls along it.
+"""
+
+import numpy as np
+
+from runners.arrays import Array
+from runners.modes.landscape import Landscape
+from runners.modes.weighing import shaped
+
+_THIN = 1e-4  # A width, against the prior's 1. BFGS rounds the bends of a wider valley.
+
+
+def own_parameters(landscape: Landscape) -> Array:
+    base, evaluator = landscape.bases[0], landscape.evaluator
+    prior, z = evaluator.model.prior, base.summit[None]
+    if np.linalg.svd(base.axes, compute_uv=False).min() > _THIN:
+        return z[:0]
+    nudged = z + 0.01 * np.eye(z.size + 1, z.size, -1)
+    places = np.column_stack(list(evaluator.parameters(nudged).values()))
+    origin, units = places[0], np.abs(np.diag(places[1:] - places[0])) / 0.01
+
+    def named(x: Array) -> dict[str, Array]:
+        return dict(zip(prior.names, (origin + (x - z) * units).T, strict=True))
+
+    def height(x: Array) -> Array:
+        log_prior = prior.log_density(parameters := named(x))
+        inside = np.isfinite(log_prior)
+        log_likelihood = evaluator.log_likelihood_of(parameters, inside, lenient=True)
+        return np.where(inside, log_prior, 0) + log_likelihood
+
+    found = shaped(base, height, landscape.sloping(z)[0], polish=True).summit
+    start = evaluator.locate(z, named(found[None]))
+    return start[np.isfinite(start).all(axis=1)]
