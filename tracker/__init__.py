@@ -12,7 +12,7 @@ from tracker.errors import TrackerError
 from tracker.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from tracker.api import (
+    from tracker.api.frames import (
         diagnose,
         draws,
         evidence,
@@ -41,7 +41,9 @@ __all__ = [
     "verdict",
 ]
 
-__getattr__ = lazy_exports(__name__, dict.fromkeys(__all__, ".api") | {"Problem": ".problem"})
+__getattr__ = lazy_exports(
+    __name__, dict.fromkeys(__all__, ".api.frames") | {"Problem": ".problem"}
+)
 
 
 def __dir__() -> list[str]:

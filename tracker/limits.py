@@ -8,6 +8,7 @@ CARRIED_MEGABYTES = 1000
 STUDY_KILOBYTES = 1000
 STUDY_RUNS = 10_000
 SWEEP_POINTS = 10_000
+JOBS = 1024
 SIMULATIONS = 1_000_000
 ARCHIVE_MEMBER_MEGABYTES = 2000
 
@@ -19,3 +20,8 @@ def require_within(size: float, limit: int, subject: str, unit: str, mend: str) 
 
 def require_rows(rows: int, path: object) -> None:
     require_within(rows, TABLE_ROWS, str(path), "rows", "Bin the data, or split the file.")
+
+
+def require_jobs(jobs: int | None) -> None:
+    if jobs is not None and not 1 <= jobs <= JOBS:
+        raise TrackerError(f"The number of jobs must be from 1 to {JOBS}, not {jobs}.")

@@ -27,7 +27,7 @@ def artifact_of(name: str, content: bytes) -> Artifact:
     return Artifact(name, hashlib.sha256(content).hexdigest(), len(content))
 
 
-def keep(workspace: Workspace, files: Mapping[str, bytes]) -> list[Artifact]:
+def save(workspace: Workspace, files: Mapping[str, bytes]) -> list[Artifact]:
     """Puts the files safely on disk, and gives the records that find them again."""
     kept = []
     for name, content in files.items():

@@ -15,6 +15,11 @@ class Format(StrEnum):
     markdown = "markdown"
     latex = "latex"
 
+    @property
+    def is_for_programs(self) -> bool:
+        """Whether it has every column and digit, and no notes."""
+        return self in (Format.json, Format.csv)
+
 
 MODEL_HELP = "A model: HYPOTHESIS[/ERROR_MODEL[/PRIOR]]."
 

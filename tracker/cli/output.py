@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import shutil
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from tracker.cli.options import Format
+from tracker.formats.sheet import Sheet
 from tracker.passwords import redact
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
+    from tracker.queries import EvidenceTable
+    from tracker.store.records import AnalysisRecord
 
 
 def say(text: str) -> None:
@@ -27,24 +31,24 @@ def warn(text: str) -> None:
     print(paragraph(redact(text), sys.stderr), file=sys.stderr)
 
 
-def show(frame: DataFrame, format: Format, *, title: str = "", notes: Sequence[str] = ()) -> None:
+def show(sheet: Sheet, format: Format) -> None:
     """A table. Its notes follow it, or go to stderr where a program will read the table."""
     from tracker.formats import data, latex, markdown, terminal
     from tracker.formats.readable import readable
 
     match format:
         case Format.json:
-            print(data.to_json(frame))
+            print(data.to_json(sheet.frame))
         case Format.csv:
-            print(data.to_csv(frame), end="")
+            print(data.to_csv(sheet.frame), end="")
         case Format.markdown:
-            print(markdown.table(readable(frame), title, notes))
+            print(markdown.table(readable(sheet), sheet.title, sheet.notes))
         case Format.latex:
-            print(latex.table(readable(frame), title, notes))
+            print(latex.table(readable(sheet), sheet.title, sheet.notes))
         case Format.text:
-            print(terminal.table(readable(frame), title, notes, sys.stdout))
-    if format in (Format.json, Format.csv):
-        for note in notes:
+            print(terminal.table(readable(sheet), sheet.title, sheet.notes, sys.stdout))
+    if format.is_for_programs:
+        for note in sheet.notes:
             warn(note)
 
 
@@ -58,23 +62,45 @@ def show_record(record: Mapping[str, Any], format: Format, *, text: str = "") ->
     if format is Format.json:
         print(to_json(record))
     elif format is Format.csv:
-        show(DataFrame([record]), format)
+        show(Sheet(DataFrame([record])), format)
     elif format is Format.text and text:
         say(text)
     else:
-        show(fields(record), format)
+        show(Sheet(fields(record)), format)
 
 
-def show_tables(tables: Mapping[str, DataFrame], format: Format) -> None:
-    """Several tables by name, each with any `attrs["notes"]`. In JSON, one object of lists."""
+def show_all(sheets: Sequence[Sheet], format: Format) -> None:
+    for index, sheet in enumerate(sheets):
+        if index:
+            print()
+        show(sheet, format)
+
+
+def show_named(sheets: Mapping[str, Sheet], format: Format) -> None:
+    """Each under its name. In JSON, one object of lists."""
     from tracker.formats.data import to_json
     from tracker.formats.readable import heading
 
     if format is Format.json:
-        print(to_json(tables))
+        print(to_json({name: sheet.frame for name, sheet in sheets.items()}))
         return
-    for index, (name, frame) in enumerate(tables.items()):
-        if index:
-            print()
-        title = heading(name)
-        show(frame, format, title=title[:1].upper() + title[1:], notes=frame.attrs.get("notes", ()))
+    titled = ((heading(name), sheet) for name, sheet in sheets.items())
+    show_all([replace(s, title=title[:1].upper() + title[1:]) for title, s in titled], format)
+
+
+def show_table(table: EvidenceTable, format: Format, probabilities: bool = False) -> None:
+    from tracker.sheets.table import WIDTH, arrange
+
+    if format.is_for_programs:
+        show(Sheet(table.rows, notes=table.notes), format)
+    else:
+        width = shutil.get_terminal_size((WIDTH, 0)).columns
+        show_all(arrange(table, probabilities or table.averaged, width), format)
+
+
+def show_analysis(record: AnalysisRecord, format: Format, study: str) -> None:
+    from tracker.sheets.analyses import analysis_sheet, whole_sheet
+
+    kind, result = record.kind, record.result
+    show(whole_sheet(result) if format.is_for_programs else analysis_sheet(kind, result), format)
+    warn(f"Stored as analysis {record.id}. `tracker plot {study} {kind}` draws it.")

@@ -15,7 +15,9 @@ _CONTENTS = "contents.json"
 
 def is_plain_table(data: Any) -> bool:
     """Whether Parquet holds all of it."""
-    if not isinstance(data, pd.DataFrame) or data.attrs:
+    if not isinstance(data, pd.DataFrame) or "unused" in data.attrs:  # That was 0.1.0's mark.
+        return False
+    if not all(type(part) is str for pair in data.attrs.items() for part in pair):
         return False
     untyped = (column for _, column in data.items() if column.dtype == object)
     return all(pd.api.types.infer_dtype(column) in ("string", "empty") for column in untyped)

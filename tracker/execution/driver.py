@@ -5,15 +5,15 @@ from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from tracker.artifacts.files import keep
+from tracker.artifacts.files import save
 from tracker.execution import checkpoints
 from tracker.execution.executors import Executor
 from tracker.execution.leases import expire_dead_drivers, leasing
-from tracker.execution.progress import Progress
 from tracker.execution.retry import retry
 from tracker.execution.step import Died, Failed, Paused, Reply, Task
 from tracker.formats.readable import with_error
 from tracker.passwords import redact
+from tracker.progress import Progress
 from tracker.store import claims, inputs
 from tracker.store.membership import DONE
 from tracker.store.records import Findings, RunRecord
@@ -147,7 +147,7 @@ class Driver:
 
     def _finish(self, task: Task, found: Findings, uid: str) -> None:
         # Files first: a finished run always has its chain.
-        files, run_id = keep(self.workspace, found.files), task.run_id
+        files, run_id = save(self.workspace, found.files), task.run_id
         if retry(claims.finish, self.store, run_id, self.claimant, found, files):
             self.computed.append(run_id)
             if self.executor.is_local and run_id not in self.resumed:

@@ -4,10 +4,8 @@ import sys
 from contextlib import redirect_stdout
 from typing import Protocol
 
-from tracker.errors import TrackerError
+from tracker import limits
 from tracker.execution.step import Reply, Task, work_on
-
-MOST_JOBS = 1024
 
 
 class Executor(Protocol):
@@ -47,8 +45,7 @@ class InProcess:
 
 
 def open_executor(jobs: int | None, scheduler: str | None) -> Executor:
-    if jobs is not None and not 1 <= jobs <= MOST_JOBS:
-        raise TrackerError(f"The number of jobs must be from 1 to {MOST_JOBS}, not {jobs}.")
+    limits.require_jobs(jobs)
     if scheduler is not None:
         from tracker.execution.cluster import Cluster
 

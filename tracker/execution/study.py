@@ -11,7 +11,6 @@ from tracker.errors import TrackerError
 from tracker.execution.driver import Driver
 from tracker.execution.executors import Executor, open_executor
 from tracker.execution.preview import match_study
-from tracker.execution.progress import Progress
 from tracker.execution.retry import retry
 from tracker.identity.keeping import keep_runs
 from tracker.identity.matching import Match, Matcher
@@ -19,6 +18,7 @@ from tracker.identity.notices import stale_notices
 from tracker.identity.probing import Candidate
 from tracker.inputs import hashes
 from tracker.mirror.delivery import delivering
+from tracker.progress import Progress
 from tracker.store import inputs, membership
 from tracker.store.claims import Claimant
 from tracker.store.configurations import ensure_configuration

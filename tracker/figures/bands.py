@@ -13,11 +13,11 @@ from tracker.errors import TrackerError
 from tracker.figures import request
 from tracker.formats.readable import with_errors
 from tracker.problem import Options
-from tracker.queries import StudyView, evidence_table, verdict
+from tracker.queries import StudyView, evidence_table, verdicts
 from tracker.queries.comparison import describe_power
-from tracker.queries.history import model_label
 from tracker.queries.scales import Scale, find_scale
-from tracker.queries.wording import common_name
+from tracker.sheets.history import model_label
+from tracker.sheets.verdicts import common_name, verdict_frame
 from tracker.style import COLOURS, new_figure
 
 REACH = 12.0  # A larger |ln B| is an arrow at the edge, so that the bands stay readable.
@@ -81,7 +81,7 @@ def _shade(axes: Axes, scale: Scale) -> list[Patch]:
 
 
 def _of_pair(view: StudyView, a: str, b: str, dataset: str | None) -> tuple[pd.DataFrame, str]:
-    found = verdict(view, a, b, dataset=dataset)
+    found = verdict_frame(verdicts(view, a, b, dataset=dataset))
     names = [
         _name(
             row["error_model"] if pd.notna(row["error_model"]) else "",
@@ -100,13 +100,13 @@ def _of_pair(view: StudyView, a: str, b: str, dataset: str | None) -> tuple[pd.D
 def _of_table(
     view: StudyView, baseline: str | None, dataset: str | None
 ) -> tuple[pd.DataFrame, str]:
-    table = evidence_table(view, dataset=dataset, baseline=baseline)
-    groups = table.attrs["groups"]
+    found = evidence_table(view, dataset=dataset, baseline=baseline)
+    table, groups = found.rows, found.groups
     names = [
         _name(
             model_label(row["hypothesis"], row["error_model"], row["prior"]),
             row["dataset"],
-            groups[row["group"] - 1]["power"],
+            groups[row["group"] - 1].power,
             view,
         )
         for row in table.to_dict("records")

@@ -1,27 +1,37 @@
 """Every figure that a study can have, by name."""
 
 import inspect
-from collections.abc import Callable
-from importlib import import_module
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from matplotlib.figure import Figure
 
 from runners import ModelError
 from tracker.artifacts.figures import ladder_figure, traces_figure
 from tracker.errors import TrackerError, unknown
-from tracker.figures import bands, corner, heatmap, influence, parameter, predictive, request
+from tracker.figures import (
+    bands,
+    corner,
+    forecast,
+    heatmap,
+    influence,
+    parameter,
+    predictive,
+    request,
+    significance,
+    sweep,
+)
 from tracker.mirror.loading import load_chain
 from tracker.problem import Options
 from tracker.queries import StudyView
 from tracker.queries.analyses import current_analyses
 from tracker.store.details import run_details
-from tracker.store.records import AnalysisRecord
 from tracker.studies.recording import Recording
 from tracker.studies.source import describe
 
 Drawing = Callable[[StudyView, Options], Figure]
 
-STORED = ("sweep", "forecast", "significance")
+STORED = {"sweep": sweep.draw, "forecast": forecast.draw, "significance": significance.draw}
 CHOICES = ("model", "models")
 
 
@@ -47,8 +57,8 @@ def leave_out(view: StudyView, options: Options) -> Figure:
     return influence.figure(view, named[0], named[1], request.dataset(options))
 
 
-def analysis_figure(record: AnalysisRecord) -> Figure:
-    return import_module(f"tracker.figures.{record.kind}").figure(record)
+def analysis_figure(kind: str, result: Mapping[str, Any]) -> Figure:
+    return STORED[kind](result)
 
 
 def _stored(kind: str) -> Drawing:
@@ -69,7 +79,7 @@ def _stored(kind: str) -> Drawing:
                 f"No such {kind} rests on the current runs of '{view.record.name}'. "
                 f"Make one with `tracker {kind}`."
             )
-        return analysis_figure(found[-1])
+        return analysis_figure(kind, found[-1].result)
 
     draw.__doc__ = f"The latest result of `tracker {kind}`, or that of --set id=N."
     return draw

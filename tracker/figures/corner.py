@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from tracker.errors import TrackerError, unknown
 from tracker.figures import request
-from tracker.figures.marginals import Draws, centres
+from tracker.figures.marginals import Marginals, centres
 from tracker.formats.readable import with_error
 from tracker.problem import Options
 from tracker.queries import StudyView
@@ -31,7 +31,7 @@ def figure(view: StudyView, options: Options) -> Figure:
     if len(names) > MOST_PARAMETERS:
         heading += f"\nthe first {MOST_PARAMETERS} of {len(names)} parameters; see --parameter"
         names = names[:MOST_PARAMETERS]
-    draws = Draws.of(view, cell)
+    draws = Marginals.of(view, cell)
     size = len(names)
     side = 1.7 + max(3.0, 1.35 * size)
     result = new_figure(side, side)
@@ -61,7 +61,7 @@ def figure(view: StudyView, options: Options) -> Figure:
     return result
 
 
-def _draw_one(axes: Axes, draws: Draws, name: str) -> None:
+def _draw_one(axes: Axes, draws: Marginals, name: str) -> None:
     shares, (edges,) = draws.histogram(name)
     if (levels := draws.levels(name)) is None:
         axes.fill_between(centres(edges), shares, color=COLOURS[0], alpha=0.25, lw=0)
@@ -73,7 +73,7 @@ def _draw_one(axes: Axes, draws: Draws, name: str) -> None:
     axes.spines["left"].set_visible(False)
 
 
-def _draw_two(axes: Axes, draws: Draws, x: str, y: str) -> None:
+def _draw_two(axes: Axes, draws: Marginals, x: str, y: str) -> None:
     shares, (across, up) = draws.histogram(x, y)
     ordered = np.sort(shares, axis=None)[::-1]
     held = np.searchsorted(np.cumsum(ordered), np.array([0.95, 0.68]) * shares.sum())

@@ -14,7 +14,7 @@ from tracker.figures import request
 from tracker.formats.readable import with_error
 from tracker.problem import Options
 from tracker.queries import StudyView, evidence_table
-from tracker.queries.layout import group_title
+from tracker.sheets.table import group_title
 from tracker.style import DIVERGING, SEQUENTIAL, new_figure
 
 REACH = 10.0  # Colours saturate at this |ln B|, twice what any scale calls decisive.
@@ -24,9 +24,10 @@ MOST_CELLS = 400
 def figure(view: StudyView, options: Options) -> Figure:
     """The evidence table as a heat map, against the best model or the one named."""
     baseline = next(iter(request.models(options, most=1)), None)
-    table = evidence_table(
+    found = evidence_table(
         view, dataset=request.dataset(options), prior=options.get("prior"), baseline=baseline
     )
+    table = found.rows
     if len(table) > MOST_CELLS:
         raise TrackerError(
             f"{len(table)} cells are too many to read in one figure; the limit is {MOST_CELLS}. "
@@ -48,7 +49,7 @@ def figure(view: StudyView, options: Options) -> Figure:
     for index, rows in enumerate(groups):
         axes = result.add_subplot(grid[divmod(index, columns)])
         image = _draw(axes, rows, signed=baseline is not None)
-        axes.set_title(textwrap.fill(group_title(table, index + 1), 18 * across), fontsize=10)
+        axes.set_title(textwrap.fill(group_title(found, index + 1, rows), 18 * across), fontsize=10)
     result.colorbar(
         image,
         ax=result.axes,

@@ -12,7 +12,7 @@ MOST_LABELS = 5
 
 def figure(view: StudyView, a: str, b: str, dataset: str | None = None) -> Figure:
     first, second = view.pair(a, b, dataset)
-    table = diagnose(view, a, b, only="observations", dataset=dataset)["observations"]
+    table = diagnose(view, a, b, only="observations", dataset=dataset)["observations"].table
     result = new_figure(8, 4.4)
     axes = result.subplots()
     sound = table[table["reliable"]]

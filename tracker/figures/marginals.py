@@ -14,12 +14,12 @@ MOST_LEVELS = 40
 
 
 @dataclass(frozen=True)
-class Draws:
+class Marginals:
     parameters: dict[str, Array]
     weights: Array
 
     @classmethod
-    def of(cls, view: StudyView, cell: Cell) -> "Draws":
+    def of(cls, view: StudyView, cell: Cell) -> "Marginals":
         """The draws of every rung, under the weights that make them the posterior."""
         pool = load_chain(view.workspace, cell.runs[0]).pool
         weights = normalised(pool.log_weight)

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from tracker.errors import TrackerError, unknown
 from tracker.figures import request
-from tracker.figures.marginals import Draws, centres
+from tracker.figures.marginals import Marginals, centres
 from tracker.problem import Options
 from tracker.queries import Cell, StudyView
 from tracker.store.details import details_of
@@ -26,7 +26,7 @@ def figure(view: StudyView, options: Options) -> Figure:
     axes = result.subplots()
     ticks: list[str] = []
     for cell in cells:
-        draws = Draws.of(view, cell)
+        draws = Marginals.of(view, cell)
         for name in (name for holder, name, _ in found if holder is cell):
             y = -len(ticks)
             shade = (

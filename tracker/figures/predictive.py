@@ -15,7 +15,7 @@ def figure(view: StudyView, options: Options) -> Figure:
     """Posterior-predictive p-values of one or two models."""
     named, dataset = request.models(options, most=2), request.dataset(options)
     a, b, *_ = (*named, None, None)
-    table = diagnose(view, a, b, only="predictive", dataset=dataset)["predictive"]
+    table = diagnose(view, a, b, only="predictive", dataset=dataset)["predictive"].table
     places = {name: row for row, name in enumerate(dict.fromkeys(table["statistic"]))}
     result = new_figure(7, 1.6 + 0.25 * len(places))
     axes = result.subplots()

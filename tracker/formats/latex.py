@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from tracker.formats.readable import Table
+from tracker.formats.readable import TextTable
 
 GREEK = dict(
     zip(
@@ -46,7 +46,7 @@ def escape(text: str) -> str:
     return "{}".join("".join(map(_character, piece)) for piece in pieces)
 
 
-def table(content: Table, title: str, notes: Sequence[str]) -> str:
+def table(content: TextTable, title: str, notes: Sequence[str]) -> str:
     alignment = "".join("r" if numeric else "l" for numeric in content.numeric)
     lines = (
         f"\\noindent\\begin{{tabular}}{{{alignment}}}",

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tracker.formats.sheet import Sheet
+
 HEADINGS = {
     "log_z": "ln Z",
     "log_bayes_factor": "ln B",
@@ -28,7 +30,7 @@ HEADINGS = {
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Text that is ready to be escaped and laid out. `numeric` columns align to the right."""
 
     headings: list[str]
@@ -56,7 +58,7 @@ def with_errors(values: Iterable[float], errors: Iterable[float]) -> list[str]:
     for (value, error), own in zip(pairs, needed, strict=True):
         decimals = usual if own is None or usual - 2 <= own <= usual else own
         if not math.isfinite(value):
-            texts.append(cell(value))
+            texts.append(as_text(value))
         elif math.isnan(error):
             texts.append(f"{value:z.{decimals}f}")
         elif 0 < max(abs(value), error) < 1e-4 or 1e6 < error < math.inf:
@@ -71,11 +73,11 @@ def _decimals(error: float) -> int | None:
     return min(max(0, -math.floor(math.log10(error / 1.5))), 12) if 0 < error < math.inf else None
 
 
-def cell(value: Any) -> str:
+def as_text(value: Any) -> str:
     if isinstance(value, Mapping):
-        return ", ".join(f"{key}={cell(item)}" for key, item in value.items())
+        return ", ".join(f"{key}={as_text(item)}" for key, item in value.items())
     if isinstance(value, list | tuple | np.ndarray):
-        return ", ".join(cell(item) for item in value)
+        return ", ".join(as_text(item) for item in value)
     if pd.isna(value):
         return ""
     if isinstance(value, bool | np.bool_):
@@ -90,12 +92,9 @@ def cell(value: Any) -> str:
     return str(value)
 
 
-def readable(frame: pd.DataFrame) -> Table:
-    """A column joins the error that follows it, named `error` or its own name and `_error`.
-
-    `frame.attrs["headings"]` and `attrs["decimals"]` may give a column's heading and rounding;
-    `attrs["numeric"]` lists columns of text that align as numbers.
-    """
+def readable(sheet: Sheet) -> TextTable:
+    """A column joins the error that follows it, named `error` or its own name and `_error`."""
+    frame = sheet.frame
     names = [str(name) for name in frame.columns]
     headings, columns, numeric = [], [], []
     index = 0
@@ -107,18 +106,18 @@ def readable(frame: pd.DataFrame) -> Table:
         if paired and is_number and _holds_numbers(frame.iloc[:, index]):
             columns.append(with_errors(values.astype(float), frame.iloc[:, index].astype(float)))
             index += 1
-        elif (decimals := frame.attrs.get("decimals", {}).get(name)) is not None:
+        elif (decimals := sheet.decimals.get(name)) is not None:
             columns.append(["" if pd.isna(value) else f"{value:z.{decimals}f}" for value in values])
         else:
-            columns.append([cell(value) for value in values])
-        headings.append(frame.attrs.get("headings", {}).get(name, heading(name)))
-        numeric.append(is_number or name in frame.attrs.get("numeric", ()))
-    return Table(headings, [list(row) for row in zip(*columns, strict=True)], numeric)
+            columns.append([as_text(value) for value in values])
+        headings.append(sheet.headings.get(name, heading(name)))
+        numeric.append(is_number or name in sheet.numeric)
+    return TextTable(headings, [list(row) for row in zip(*columns, strict=True)], numeric)
 
 
 def fields(record: Mapping[str, Any]) -> pd.DataFrame:
     """A record on its side: a row for each field that has a value."""
-    table = readable(pd.DataFrame([record]))
+    table = readable(Sheet(pd.DataFrame([record])))
     pairs = zip(table.headings, table.rows[0], strict=True)
     return pd.DataFrame([pair for pair in pairs if pair[1]], columns=["field", "value"])
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, TextIO
 
 if TYPE_CHECKING:
-    from tracker.formats.readable import Table
+    from tracker.formats.readable import TextTable
 
 UNLIMITED = 100_000
 NARROWEST = 16
@@ -26,7 +26,7 @@ def paragraph(text: str, stream: TextIO) -> str:
     return "\n".join(wrapper.fill(line) for line in printable(text).split("\n"))
 
 
-def table(content: Table, title: str, notes: Sequence[str], stream: TextIO) -> str:
+def table(content: TextTable, title: str, notes: Sequence[str], stream: TextIO) -> str:
     from rich import box
     from rich import table as rich_table
     from rich.console import Console
@@ -50,7 +50,7 @@ def table(content: Table, title: str, notes: Sequence[str], stream: TextIO) -> s
     return "\n\n".join(part for part in parts if part)
 
 
-def _least_width(content: Table) -> int:
+def _least_width(content: TextTable) -> int:
     """Text may be folded to fit, but a number is never broken or cut."""
     columns = zip(content.headings, *content.rows, strict=True)
     widths = (max(map(len, column)) for column in columns)

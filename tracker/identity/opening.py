@@ -11,7 +11,7 @@ from tracker.identity.matching import Matcher
 from tracker.identity.notices import library_notices, stale_notices
 from tracker.identity.surroundings import Surroundings
 from tracker.inputs import hashes
-from tracker.queries.cells import make_cells
+from tracker.queries.seeds import make_cells
 from tracker.queries.view import StudyView
 from tracker.store.records import StudyRecord
 from tracker.store.runs import RunFilter, cell_runs, list_runs

@@ -91,7 +91,7 @@ def _fit_to_share(workspace: Workspace, record: Stored, artifact: Artifact) -> A
     content = files.read(workspace, artifact)  # A damaged file must not spread.
     if artifact.name != files.DATA or (shared := shareable(artifact.name, content)) == content:
         return artifact
-    (trimmed,) = files.keep(workspace, {artifact.name: shared})
+    (trimmed,) = files.save(workspace, {artifact.name: shared})
     row = sa.update(schema.artifacts).filter_by(run_id=record.id, name=artifact.name)
     with workspace.store.write() as connection:
         connection.execute(row.values(sha256=trimmed.sha256, size=trimmed.size))

@@ -40,7 +40,7 @@ def load_artifact(workspace: Workspace, record: Stored, name: str) -> bytes:
     if artifact is None:
         raise TrackerError(f"There is no {name} for {title_of(record)}. Did it finish?")
     if not files.path_of(workspace, artifact).is_file():
-        files.keep(workspace, {name: _download(workspace, record, artifact)})
+        files.save(workspace, {name: _download(workspace, record, artifact)})
     return files.read(workspace, artifact)
 
 

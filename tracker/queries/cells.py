@@ -1,18 +1,17 @@
 """A cell of the evidence table: one dataset, hypothesis, error model and prior."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from runners.fingerprint import Observed
-from tracker.queries.pooling import pool
 from tracker.queries.uncertain import Uncertain
-from tracker.store.records import CellRecord, RunRecord
+from tracker.store.records import RunRecord
 from tracker.studies.configuration import Configuration
-from tracker.studies.names import ModelName
+
+_NO_VALUE = Uncertain(math.nan, {(0, None): math.nan})
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +33,10 @@ class Cell:
     label: str
     hyperparameters: dict[str, Any]
     configuration: Configuration
-    runs: tuple[RunRecord, ...]
-    evidence: Uncertain
-    reason: str
-    remark: str
+    runs: tuple[RunRecord, ...] = ()
+    evidence: Uncertain = _NO_VALUE
+    reason: str = "not run"
+    remark: str = ""
     kept: bool = False
 
     @property
@@ -69,35 +68,3 @@ class Cell:
 def default_prior(names: Sequence[str]) -> str:
     """The prior of a model whose name gives none."""
     return "default" if "default" in names else names[0]
-
-
-def make_cells(
-    records: Sequence[CellRecord], runs: Iterable[RunRecord], settings: Mapping[str, Any]
-) -> list[Cell]:
-    by_configuration = defaultdict(list)
-    for run in runs:
-        for configuration_id in {run.configuration_id, run.kept_for}:
-            by_configuration[configuration_id].append(run)
-    usual = default_prior([record.prior for record in records])
-    cells = []
-    for record in records:
-        pooled = pool(by_configuration[record.configuration.id], settings)
-        hypothesis, error_model = record.configuration.hypothesis, record.configuration.error_model
-        name = ModelName(hypothesis, error_model, None if record.prior == usual else record.prior)
-        cells.append(
-            Cell(
-                dataset=record.dataset,
-                hypothesis=hypothesis,
-                error_model=error_model,
-                prior=record.prior,
-                label=str(name),
-                hyperparameters=record.hyperparameters,
-                configuration=record.configuration,
-                runs=pooled.runs,
-                evidence=pooled.evidence or Uncertain(math.nan, {(0, None): math.nan}),
-                reason=pooled.reason,
-                remark=pooled.remark,
-                kept=any(run.configuration_id != record.configuration.id for run in pooled.runs),
-            )
-        )
-    return cells

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
+from runners.fingerprint import Observed
 from tracker.errors import TrackerError
 from tracker.queries.averaging import average_notes, average_rows
 from tracker.queries.cells import Cell
@@ -14,6 +16,25 @@ from tracker.queries.criteria import criteria_columns
 from tracker.queries.remarks import table_notes
 from tracker.queries.uncertain import probabilities
 from tracker.queries.view import StudyView
+
+
+@dataclass(frozen=True, eq=False)
+class EvidenceTable:
+    """
+    Attributes:
+        rows: one for each cell that has a result. Those with the same `group` are comparable.
+            Within it, `probability` is a trusted row's posterior probability, where all are
+            equally probable beforehand.
+        notes: they name the cells that have none, and say what to know of the others.
+        groups: what the evidences of group 1, 2, … are of.
+        baseline: the model that ln B is against, if it is not the best of each group.
+    """
+
+    rows: pd.DataFrame
+    notes: list[str]
+    groups: list[Observed]
+    baseline: str | None
+    averaged: bool
 
 
 def evidence_table(
@@ -25,11 +46,8 @@ def evidence_table(
     published: bool = False,
     criteria: Sequence[str] = (),
     average: bool = False,
-) -> pd.DataFrame:
-    """A row for each cell that has a result. `attrs["notes"]` names those that have none.
-
-    Rows with the same `group` are comparable. Within it, `probability` is a trusted row's
-    posterior probability, where all are equally probable beforehand.
+) -> EvidenceTable:
+    """The study's evidences, each against a baseline.
 
     Args:
         baseline: the model that ln B is against; by default, the best in each group. Where it
@@ -74,12 +92,7 @@ def evidence_table(
         columns, remarks = criteria_columns(view, listed, criteria)
         frame = pd.concat([frame, columns], axis=1)
         notes += remarks
-    frame.attrs = {
-        "notes": notes,
-        "groups": [_describe(group) for group in groups],
-        "averaged": average,
-    }
-    return frame
+    return EvidenceTable(frame, notes, [group[0].observed for group in groups], baseline, average)
 
 
 def _row(cell: Cell, base: Cell | None) -> dict[str, Any]:
@@ -135,8 +148,3 @@ def _published(view: StudyView, cells: list[Cell]) -> list[float]:
             f"No cell of '{view.record.name}' has a published ln Z. Leave out --published."
         )
     return values
-
-
-def _describe(group: list[Cell]) -> dict[str, Any]:
-    observed = group[0].observed
-    return {"size": observed.size, "unit": observed.unit, "power": observed.power}

@@ -1,21 +1,22 @@
 """The report's diagnostics and provenance."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from runners import ModelError
 from tracker.analysis.diagnose import diagnose
-from tracker.analysis.diagnose.influence import abridged
 from tracker.analysis.posterior import ModelChanged
 from tracker.errors import TrackerError
 from tracker.formats.readable import fields, heading
 from tracker.paths import file_name
 from tracker.queries import Cell, StudyView
-from tracker.queries.run_layout import HASH_DIGITS
-from tracker.report.parts import Part, part
+from tracker.report.parts import Part, part, part_of
 from tracker.report.results import drawn
+from tracker.sheets.checks import abridged
+from tracker.sheets.run import HASH_DIGITS
 from tracker.store.details import details_of
 from tracker.store.records import RunRecord
 from tracker.store.runs import RunFilter, list_runs
@@ -65,9 +66,9 @@ def diagnostics(view: StudyView, best: Cell | None) -> Iterator[Part]:
             raise
         yield part("The models against the data", notes=[f"Not checked. {error}"])
         return
-    for name, table in tables.items():
-        shown = abridged(name, table, MOST_OBSERVATIONS)
-        yield part(heading(name).capitalize(), frame=shown, notes=shown.attrs.get("notes", ()))
+    for name, check in tables.items():
+        shown = abridged(name, check, MOST_OBSERVATIONS)
+        yield part_of(replace(shown, title=heading(name).capitalize()))
 
 
 def provenance(view: StudyView) -> Iterator[Part]:

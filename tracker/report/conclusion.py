@@ -1,25 +1,25 @@
 """What the table comes to, in a few sentences."""
 
-import pandas as pd
-
-from tracker.queries import Cell, StudyView
+from tracker.queries import Cell, EvidenceTable, StudyView
 from tracker.queries.averaging import average_rows
+from tracker.queries.bayes_factors import verdict_on
 from tracker.queries.comparison import comparable_groups
-from tracker.queries.layout import group_title
 from tracker.queries.remarks import listing
 from tracker.queries.scales import Scale
-from tracker.queries.verdicts import judge
-from tracker.queries.wording import sentences
 from tracker.report.parts import Part
+from tracker.sheets.table import group_title
+from tracker.sheets.verdicts import sentences
 
 
 def conclusion(
-    view: StudyView, table: pd.DataFrame, scale: Scale, baseline: str | None
+    view: StudyView, table: EvidenceTable, scale: Scale, baseline: str | None
 ) -> list[Part]:
     groups = comparable_groups(cell for cell in view.cells if cell.runs)
     parts = [
         Part(
-            group_title(table, number) if len(groups) > 1 else "",
+            group_title(table, number, table.rows[table.rows["group"] == number])
+            if len(groups) > 1
+            else "",
             notes=_of_group(group, view.names("hypothesis"), scale, baseline),
         )
         for number, group in enumerate(groups, start=1)
@@ -40,7 +40,7 @@ def _of_group(
     best = _best(trusted)
     plain = [cell for cell in trusted if cell.hypothesis == (baseline or group[0].hypothesis)]
     if plain and _best(plain) not in (best, _rival(best, trusted)):
-        paragraphs.append(" ".join(sentences(judge(best, _best(plain), scale))))
+        paragraphs.append(" ".join(sentences(verdict_on(best, _best(plain), scale))))
     winners: dict[str, list[str]] = {}
     for error_model in dict.fromkeys(cell.error_model for cell in trusted):
         cells = [cell for cell in trusted if cell.error_model == error_model]
@@ -58,7 +58,7 @@ def _of_group(
 def _contest(opening: str, cells: list[Cell], scale: Scale) -> str:
     best = _best(cells)
     rival = _rival(best, cells)
-    row = judge(best, rival, scale)
+    row = verdict_on(best, rival, scale)
     runner_up = "its nearest rival" + " of another hypothesis" * (
         rival.hypothesis != best.hypothesis
     )

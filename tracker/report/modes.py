@@ -1,13 +1,14 @@
 """The report's modes, and how deep each run searched for them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
 
 from tracker.queries import StudyView
-from tracker.queries.modes import mode_table, share
 from tracker.report.checks import runs_by_name
-from tracker.report.parts import Part, part
+from tracker.report.parts import Part, part, part_of
+from tracker.sheets.modes import mode_sheet, share
 from tracker.store.details import details_of
 
 
@@ -18,11 +19,11 @@ def modes(view: StudyView) -> Iterator[Part]:
     for name, run in named:
         found, search = details[run.id].modes, details[run.id].search
         if found:
-            table = mode_table([vars(mode) for mode in found])
-            table.insert(0, "model", name)
-            table.insert(0, "run", run.id)
-            omissions += [f"Run {run.id}: {note}" for note in table.attrs.pop("notes")]
-            tables.append(table)
+            sheet = mode_sheet([vars(mode) for mode in found])
+            sheet.frame.insert(0, "model", name)
+            sheet.frame.insert(0, "run", run.id)
+            omissions += [f"Run {run.id}: {note}" for note in sheet.notes]
+            tables.append(sheet.frame)
         if search:
             searches.append(
                 {
@@ -43,4 +44,6 @@ def modes(view: StudyView) -> Iterator[Part]:
         yield part("Depth of the search", frame=pd.DataFrame(searches), notes=[note])
     if tables:
         note = "A place is the mode's highest known point. Its share counts all its copies."
-        yield part("Modes found", frame=pd.concat(tables), notes=[note, *omissions])
+        yield part_of(
+            replace(sheet, frame=pd.concat(tables), title="Modes found", notes=[note, *omissions])
+        )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from tracker.artifacts.files import keep
+from tracker.artifacts.files import save
 from tracker.errors import TrackerError
 from tracker.formats.terminal import printable
 from tracker.mirror.delivery import deliver
@@ -48,7 +48,7 @@ def write_report(
         request={"scale": scale, "baseline": baseline},
         result={},
         run_ids=[run.id for _, run in checks.runs_by_name(view)],
-        files=keep(workspace, {"report.html": content}),
+        files=save(workspace, {"report.html": content}),
     )
     deliver(workspace)
     return path

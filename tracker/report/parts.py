@@ -2,12 +2,13 @@
 
 import base64
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from tracker.formats.readable import Table, readable
+from tracker.formats.readable import TextTable, readable
+from tracker.formats.sheet import Sheet
 from tracker.style import to_bytes
 
 DPI = 110
@@ -21,7 +22,7 @@ class Part:
 
     title: str = ""
     image: str = ""
-    table: Table | None = None
+    table: TextTable | None = None
     notes: Sequence[str] = ()
 
     @property
@@ -42,9 +43,14 @@ def part(
     frame: pd.DataFrame | None = None,
     notes: Sequence[str] = (),
 ) -> Part:
+    return part_of(Sheet(pd.DataFrame() if frame is None else frame, title, notes), figure)
+
+
+def part_of(sheet: Sheet, figure: Figure | None = None) -> Part:
     image = base64.b64encode(to_bytes(figure, "png", DPI)).decode() if figure else ""
-    if frame is None or frame.empty:
-        return Part(title, image, None, notes)
+    frame, notes = sheet.frame, sheet.notes
+    if frame.empty:
+        return Part(sheet.title, image, None, notes)
     if len(frame) > MOST_ROWS:
         notes = [f"These are the first {MOST_ROWS} of {len(frame)} rows.", *notes]
-    return Part(title, image, readable(frame.head(MOST_ROWS)), notes)
+    return Part(sheet.title, image, readable(replace(sheet, frame=frame.head(MOST_ROWS))), notes)

@@ -1,19 +1,20 @@
 """The report's evidence table, verdicts, stored analyses and figures."""
 
 from collections.abc import Iterator
-
-import pandas as pd
+from dataclasses import replace
 
 from runners import ModelError
+from tracker import queries
 from tracker.errors import TrackerError
 from tracker.figures import catalogue
-from tracker.queries import Cell, StudyView, verdict
+from tracker.queries import Cell, EvidenceTable, StudyView
 from tracker.queries.analyses import current_analyses
 from tracker.queries.comparison import comparable_groups
-from tracker.queries.layout import arrange
 from tracker.queries.provenance import RERUN
-from tracker.queries.wording import sentences, summary
-from tracker.report.parts import Part, part
+from tracker.report.parts import Part, part, part_of
+from tracker.sheets.analyses import analysis_sheet
+from tracker.sheets.table import arrange
+from tracker.sheets.verdicts import in_words, summary
 from tracker.store.runs import RunFilter, list_runs
 from tracker.studies.names import ModelName
 
@@ -28,24 +29,22 @@ def drawn(view: StudyView, title: str, kind: str, /, **options: object) -> Part:
         return part(title, notes=[f"Not drawn. {error}"])
 
 
-def evidence(view: StudyView, table: pd.DataFrame) -> list[Part]:
-    blocks = [part(block.title, frame=block.frame) for block in arrange(table, None, True)]
-    return [*blocks, part(notes=table.attrs["notes"]), drawn(view, "", "table")]
+def evidence(view: StudyView, table: EvidenceTable) -> list[Part]:
+    return [*map(part_of, arrange(table, probabilities=True)), drawn(view, "", "table")]
 
 
 def verdicts(view: StudyView, scale: str, baseline: str | None) -> Iterator[Part]:
     rivals = list(_rivals(view, baseline))
     for a, b in rivals[:MOST_VERDICTS]:
         try:
-            found = verdict(view, a, b, scale=scale)
+            found = queries.verdicts(view, a, b, scale=scale)
         except TrackerError as error:
             yield part(f"{a} over {b}", notes=[str(error)])
             continue
-        if len(found) == 1:
-            yield part(f"{a} over {b}", notes=[" ".join(sentences(found.to_dict("records")[0]))])
+        if words := in_words(found):
+            yield part(f"{a} over {b}", notes=[" ".join(words[0])])
         else:
-            title, frame, notes = summary(found)
-            yield part(title, frame=frame, notes=notes)
+            yield part_of(summary(found))
             yield drawn(view, "", "verdict", models=[a, b], scale=scale)
     if len(rivals) > MOST_VERDICTS:
         yield part(notes=[f"`tracker verdict` gives the other {len(rivals) - MOST_VERDICTS}."])
@@ -66,15 +65,12 @@ def _rivals(view: StudyView, baseline: str | None) -> Iterator[tuple[str, str]]:
 
 def analyses(view: StudyView, kind: str) -> Iterator[Part]:
     for record in current_analyses(view, kind):
-        result, figure = record.result, catalogue.analysis_figure(record)
-        frame = pd.DataFrame(result["table"], columns=result.get("columns"))
-        frame.attrs["headings"] = result.get("headings", {})
-        notes = result["notes"]
+        sheet = analysis_sheet(kind, record.result)
         runs = list_runs(view.workspace.store, RunFilter(ids=record.run_ids))
         # One that was stored before the upgrade does not say so itself.
-        if any(run.outdated for run in runs) and not any(RERUN in note for note in notes):
-            notes = [*notes, RERUN]
-        yield part(result["title"], figure=figure, frame=frame, notes=notes)
+        if any(run.outdated for run in runs) and not any(RERUN in note for note in sheet.notes):
+            sheet = replace(sheet, notes=[*sheet.notes, RERUN])
+        yield part_of(sheet, catalogue.analysis_figure(kind, record.result))
 
 
 def figures(view: StudyView, best: Cell | None) -> Iterator[Part]:

@@ -88,8 +88,8 @@ class _PrivatePackage(MetaPathFinder, Loader):
             if not level:
                 watching.note_import(self.reads, top)
             if top == "numba" and not level:
-                # Its cache records modules' names, which here hold for one process only.
-                sys.modules[top].config.CACHE_DIR = str(scratch.folder())
+                # Its cache records modules' names, which here hold for one import only.
+                sys.modules[top].config.CACHE_DIR = str(scratch.folder() / self.package)
             return module
         module = builtins.__import__(self.roots[top] + name.removeprefix(top), fromlist=fromlist)
         return module if fromlist else sys.modules[self.roots[top]]

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from tracker.hashing import digest
 from tracker.studies import syntax
-from tracker.studies.folding import Folder
+from tracker.studies.branches import BranchCutter
 from tracker.studies.liveness import Pruner, bound_by, names_in
 from tracker.studies.model_files import ModelFiles
 
@@ -50,11 +50,11 @@ def _cut(
         references = {name: int(bool(declaration))} | {
             getattr(first, "id", name): bool(declaration)
         }
-    folder = Folder({}, pruner.is_inert)
+    cutter = BranchCutter({}, pruner.is_inert)
     if arguments and isinstance(build, ast.FunctionDef) and not build.decorator_list:
-        folder = Folder(_constant_arguments(build, arguments), pruner.is_inert)
-        folder.generic_visit(build)
-        _narrow_tables(entry, build, folder, trees.values())
+        cutter = BranchCutter(_constant_arguments(build, arguments), pruner.is_inert)
+        cutter.generic_visit(build)
+        _narrow_tables(entry, build, cutter, trees.values())
     pruner.prune(name)
 
     nodes = [node for tree in trees.values() for node in ast.walk(tree)]
@@ -122,7 +122,7 @@ def _constant_arguments(build: ast.FunctionDef, arguments: tuple[str, str]) -> d
 
 
 def _narrow_tables(
-    entry: ast.Module, build: ast.FunctionDef, folder: Folder, trees: Iterable[ast.Module]
+    entry: ast.Module, build: ast.FunctionDef, cutter: BranchCutter, trees: Iterable[ast.Module]
 ) -> None:
     """A module's dict that is used only as `TABLE[hypothesis]` needs only that entry."""
     look_ups: Counter[tuple[str, str]] = Counter()
@@ -130,9 +130,9 @@ def _narrow_tables(
         match node:
             case ast.Subscript(ast.Name(table), ast.Name(key), ast.Load()) | ast.Compare(
                 ast.Name(key), [ast.In() | ast.NotIn()], [ast.Name(table)]
-            ) if key in folder.known:
+            ) if key in cutter.known:
                 look_ups[table, key] += 1
     used = _count_names(node for tree in trees for node in ast.walk(tree))
     for (table, key), count in look_ups.items():
         if isinstance(literal := _definition(entry, table), ast.Dict) and used[table] == count + 1:
-            folder.narrow(literal, folder.known[key])
+            cutter.narrow(literal, cutter.known[key])

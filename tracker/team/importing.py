@@ -28,7 +28,7 @@ def import_study(workspace: Workspace, path: Path) -> Imported:
         tables = archive.read_rows(packed)
         workspace.create()
         for artifact in {from_row(Artifact, row) for row in tables["artifacts"]}:
-            files.keep(workspace, {artifact.name: archive.read_file(packed, artifact)})
+            files.save(workspace, {artifact.name: archive.read_file(packed, artifact)})
     configurations = _add_configurations(workspace.store, tables)
     with workspace.store.write() as connection:
         merge = Merge(workspace.store, connection, tables, configurations)

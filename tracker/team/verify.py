@@ -91,7 +91,7 @@ def _check_both(
                 continue
         mend = _NO_COPY if sound is None else _REPAIR
         if repair and sound is not None and any(faults.values()):
-            files.keep(workspace, {name: sound})
+            files.save(workspace, {name: sound})
             if run and faults["MLflow"]:
                 copies.upload(client, workspace, run, artifact)
             mend = ""

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from tests.slopes import DATA, MODELS, exact_log_bayes_factor, exact_log_z
-from tracker.analysis.diagnose import diagnose
+from tracker import diagnose
 from tracker.errors import TrackerError
 from tracker.figures import influence, predictive
 from tracker.style import to_bytes

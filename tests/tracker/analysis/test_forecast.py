@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 from tests.slopes import DATA, MODELS, density, exact_log_z
-from tracker.analysis.forecast import forecast
+from tracker import forecast
 from tracker.analysis.forecast.surveys import joined
 from tracker.analysis.forecast.updating import Updater
 from tracker.analysis.posterior import load_posterior
 from tracker.errors import TrackerError
-from tracker.figures.forecast import figure
+from tracker.figures.forecast import draw
 from tracker.store.analyses import list_analyses
 
 TARGETS = pd.DataFrame({"x": [-2.0, -2, 2, 2], "site": "north"})
@@ -51,7 +51,7 @@ def test_quantiles_and_chances_match_the_exact_distribution(cli, slopes):
         assert abs(row[name] - chance.mean()) < 4 * row[f"{name}_error"] < 0.1
     (record,) = list_analyses(slopes.workspace.store, kind="forecast")
     assert record.delivered
-    assert "against flat" in figure(record).axes[0].get_title()
+    assert "against flat" in draw(record.result).axes[0].get_title()
 
 
 @pytest.mark.parametrize("model", ["line", "flat"])

@@ -4,12 +4,10 @@ import numpy as np
 import pytest
 
 from runners import estimate_evidence
-from tracker.analysis.diagnose import diagnose
-from tracker.analysis.forecast import forecast
+from tracker import diagnose, forecast, sweep
 from tracker.analysis.forecast.surveys import joined, surveys
 from tracker.analysis.forecast.updating import Updater
 from tracker.analysis.posterior import load_posterior
-from tracker.analysis.sweep import sweep
 
 pytestmark = pytest.mark.slow
 

@@ -9,7 +9,7 @@ from runners import ModelError
 from tests.lines import X, Y
 from tracker.analysis.significance.assessment import share_interval
 from tracker.errors import TrackerError
-from tracker.figures.significance import figure
+from tracker.figures.significance import draw
 from tracker.store.analyses import list_analyses
 from tracker.workspace import Workspace
 
@@ -90,7 +90,7 @@ def test_a_slope_has_the_significance_of_chi_squared_and_is_stored(cli, tmp_path
     (histogram,) = record.result["histograms"]
     assert sum(histogram["counts"]) == 600
     assert histogram["truth"] == pytest.approx({"offset": Y.mean()}, abs=1e-3)
-    assert figure(record).axes[0].lines[0].get_xdata()[0] == observed["H_f"]
+    assert draw(record.result).axes[0].lines[0].get_xdata()[0] == observed["H_f"]
 
 
 def test_the_result_depends_on_the_seed_but_not_on_the_jobs():

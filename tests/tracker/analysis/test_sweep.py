@@ -6,10 +6,10 @@ import pytest
 from scipy.optimize import brentq
 
 from tests.slopes import MODELS, STUDY, exact_log_bayes_factor
-from tracker.analysis.sweep import sweep
+from tracker import sweep
 from tracker.artifacts import files
 from tracker.errors import TrackerError
-from tracker.figures.sweep import figure
+from tracker.figures.sweep import draw
 from tracker.identity.opening import open_study
 from tracker.mirror import copies
 from tracker.mirror.connection import connect
@@ -64,7 +64,7 @@ def test_a_grid_is_right_and_stored_with_its_figure(slopes):
     (record,) = list_analyses(slopes.workspace.store, kind="sweep")
     assert [row["error"] for row in record.result["table"]] == table["error"].tolist()
     assert sorted(record.run_ids) == sorted(cell.runs[0].id for cell in slopes.cells)
-    assert figure(record).axes[0].get_ylabel() == "offset_scale"
+    assert draw(record.result).axes[0].get_ylabel() == "offset_scale"
     with connect(slopes.workspace) as client:
         logged = copies.download(client, copies.find(client, record), record.artifacts["sweep.png"])
     assert logged.startswith(b"\x89PNG")

@@ -13,12 +13,12 @@ def workspace(tmp_path):
 
 @pytest.mark.parametrize(("damage", "word"), [(b"ab", "truncated"), (b"abd", "altered")])
 def test_a_damaged_file_is_refused_until_it_is_kept_again(workspace, damage, word):
-    (artifact,) = files.keep(workspace, {"chain.nc": b"abc"})
+    (artifact,) = files.save(workspace, {"chain.nc": b"abc"})
     assert artifact.sha256.startswith("ba7816bf8f01cfea")  # The standard's own example.
     files.path_of(workspace, artifact).write_bytes(damage)
     with pytest.raises(TrackerError, match=f"{word}.*verify --repair"):
         files.read(workspace, artifact)
-    files.keep(workspace, {"chain.nc": b"abc"})
+    files.save(workspace, {"chain.nc": b"abc"})
     assert files.read(workspace, artifact) == b"abc"
 
 

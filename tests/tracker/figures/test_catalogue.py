@@ -5,7 +5,7 @@ from scipy import stats
 
 from tests.lines import X, Y, edit, exact_log_bayes_factor, exact_log_z
 from tracker.figures.catalogue import plot
-from tracker.figures.marginals import Draws, centres
+from tracker.figures.marginals import Marginals, centres
 from tracker.identity.opening import open_study
 
 pytestmark = pytest.mark.usefixtures("lines")
@@ -63,7 +63,9 @@ def test_a_parameter_is_drawn_for_each_model_that_has_it():
 
 def test_smoothing_keeps_a_ridge_thin_and_a_discrete_parameter_discrete():
     x, noise = np.random.default_rng(1).normal(size=(2, 50_000))
-    draws = Draws({"x": x, "y": x + 0.1 * noise, "k": (x > 0) * 2.0}, np.full(len(x), 1 / len(x)))
+    draws = Marginals(
+        {"x": x, "y": x + 0.1 * noise, "k": (x > 0) * 2.0}, np.full(len(x), 1 / len(x))
+    )
     shares, (across, up) = draws.histogram("x", "y")
     gap = centres(up) - centres(across)[:, None]
     assert np.sqrt((shares * gap**2).sum()) < 0.12

@@ -12,7 +12,7 @@ import pytest
 from tests.lines import X, edit
 from tests.mlflow_server import mlflow_runs
 from tests.servers import free_port
-from tracker.artifacts.files import keep
+from tracker.artifacts.files import save
 from tracker.mirror import copies
 from tracker.mirror.connection import connect
 from tracker.mirror.delivery import deliver, waiting
@@ -118,7 +118,7 @@ def test_any_key_or_value_is_accepted_and_a_damaged_file_holds_up_nothing_else(w
         (study,) = list_studies(workspace.store)
         return add_analysis(workspace.store, study, user=workspace.user, run_ids=[1], **given)
 
-    add(kind="report", request={}, result={}, files=keep(workspace, {"bad.txt": b"sound"}))
+    add(kind="report", request={}, result={}, files=save(workspace, {"bad.txt": b"sound"}))
     next(workspace.home.glob("files/*/bad.txt")).write_text("altered")
     keys = ["a[0]", "a(0)", "a,0=", "../up", "..", "", "é" * 300, *map(str, range(150))]
     request = dict.fromkeys(keys, "v" * 7000)

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from tracker.queries.scales import find_scale
-from tracker.queries.wording import odds
+from tracker.sheets.verdicts import odds
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from tests.lines import STUDY, X, Y, edit, exact_log_bayes_factor, exact_log_z
+from tracker.queries.bayes_factors import verdict_on
 from tracker.queries.scales import Scale
-from tracker.queries.verdicts import judge
-from tracker.queries.wording import sentences
+from tracker.sheets.verdicts import sentences
 
 pytestmark = pytest.mark.usefixtures("lines")
 
@@ -49,8 +49,8 @@ def test_a_boundary_within_two_errors_is_said():
 
     a, b = open_study("lines").pair("line/loose", "flat/loose")
     edge = b.log_z - a.log_z + (a.evidence - b.evidence).error
-    row = judge(a, b, Scale("jeffreys", "", (edge,), ("weak", "strong")))
-    assert row["boundaries"] == [-edge]
+    row = verdict_on(a, b, Scale("jeffreys", "", (edge,), ("weak", "strong")))
+    assert row.boundaries == [-edge]
     assert "crosses a boundary" in " ".join(sentences(row))
 
 

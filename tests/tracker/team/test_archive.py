@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from tests.lines import edit
 from tests.mlflow_server import mlflow_runs
-from tracker.artifacts.files import keep
+from tracker.artifacts.files import save
 from tracker.store import schema
 from tracker.store.analyses import add_analysis, list_analyses
 from tracker.store.annotations import add_note, add_tags, retract
@@ -29,7 +29,7 @@ def source(lines, cli):
     store, run = workspace.store, get_run(workspace.store, 2)
     add_tags(store, run, ["final"])
     add_note(store, run, "ada", "looks right")
-    files = keep(workspace, {"sweep.csv": b"a,b\n"})
+    files = save(workspace, {"sweep.csv": b"a,b\n"})
     request = {"request": {"a": "line"}, "result": {"edge": float("inf")}, "run_ids": [2]}
     add_analysis(store, list_studies(store)[0], kind="sweep", user="ada", files=files, **request)
     assert cli("export", "study.toml").code == 0

@@ -9,7 +9,7 @@ import pytest
 import sqlalchemy as sa
 
 from tests.lines import X, Y, edit
-from tracker.artifacts.files import DATA, keep
+from tracker.artifacts.files import DATA, save
 from tracker.artifacts.making import artifacts_of
 from tracker.identity.opening import open_study
 from tracker.mirror.loading import load_data
@@ -83,7 +83,7 @@ def test_it_is_found_unused_however_the_model_gets_its_columns(lines, old, new):
 def test_an_unused_column_that_0_1_0_stored_goes_no_further(lines, cli, monkeypatch):
     workspace, table = Workspace.find(), WITH_PATIENTS.copy()
     table.attrs["unused"] = ["patient"]
-    (older,) = keep(workspace, {DATA: table.to_parquet(index=False)})
+    (older,) = save(workspace, {DATA: table.to_parquet(index=False)})
     with workspace.store.write() as connection:
         row = sa.update(schema.artifacts).filter_by(run_id=2, name=DATA)
         connection.execute(row.values(vars(older)))
@@ -109,7 +109,7 @@ def test_an_archive_and_a_report_hold_no_absolute_path(lines, cli, tmp_path):
     older = {
         "request": {"designs": {design: "0"}},
         "result": {"notes": [f"{design}: assumed"]},
-        "files": keep(workspace, {"forecast.csv": f"b,design\nflat,{design}\n".encode()}),
+        "files": save(workspace, {"forecast.csv": f"b,design\nflat,{design}\n".encode()}),
     }
     study = list_studies(workspace.store)[0]
     add_analysis(workspace.store, study, kind="forecast", user="ann", run_ids=[], **older)

@@ -12,6 +12,7 @@ from pandas import DataFrame
 
 from runners import ModelError
 from tracker import limits
+from tracker.analysis.diagnose.check import Check
 from tracker.analysis.diagnose.influence import Influence
 from tracker.analysis.diagnose.predictive import EXTREME, predictive_checks
 from tracker.analysis.posterior import Posterior, load_posterior
@@ -40,8 +41,8 @@ def diagnose(
     simulations: int = 1000,
     seed: int = 1,
     max_runs: int = 10,
-) -> dict[str, DataFrame]:
-    """Tables by name, each with `attrs["notes"]`. One that does not apply is left out, and logged.
+) -> dict[str, Check]:
+    """By name. One that does not apply is left out, and logged.
 
     With no model named, the generic checks take the best model and its nearest rival.
 
@@ -62,7 +63,7 @@ def diagnose(
     named = [model for model in (a, b) if model is not None]
     choices = {"model": next(iter(named), None), "models": named or None, "dataset": dataset}
     recording = Recording({**choices, **(options or {})})
-    makers: dict[str, Callable[[], DataFrame]] = {
+    makers: dict[str, Callable[[], Check]] = {
         name: partial(_own, function, view, recording) for name, function in own.items()
     }
     if not only or set(only) - set(own):
@@ -102,7 +103,7 @@ def _choose_cells(view: StudyView, named: Sequence[str], dataset: str | None) ->
     return chosen
 
 
-def _make(makers: Mapping[str, Callable[[], DataFrame]], strict: bool) -> dict[str, DataFrame]:
+def _make(makers: Mapping[str, Callable[[], Check]], strict: bool) -> dict[str, Check]:
     tables = {}
     refusals: dict[str, list[str]] = {}
     for name, make in makers.items():
@@ -120,9 +121,7 @@ def _make(makers: Mapping[str, Callable[[], DataFrame]], strict: bool) -> dict[s
     return tables
 
 
-def _own(
-    function: Callable[[Any, Options], DataFrame], view: StudyView, options: Options
-) -> DataFrame:
+def _own(function: Callable[[Any, Options], DataFrame], view: StudyView, options: Options) -> Check:
     try:
         table = function(view, options)
     except (TrackerError, ModelError):
@@ -132,19 +131,17 @@ def _own(
     if not isinstance(table, DataFrame):
         raise ModelError(f"A diagnostic must return a DataFrame, not {type(table).__name__}.")
     caption = (inspect.getdoc(function) or "").partition("\n")[0]
-    table.attrs["notes"] = [*filter(None, [caption]), *table.attrs.get("notes", ())]
-    return table
+    return Check(table, [*filter(None, [caption]), *table.attrs.get("notes", ())])
 
 
-def _predictive(posteriors: Sequence[Posterior], count: int, seed: int) -> DataFrame:
+def _predictive(posteriors: Sequence[Posterior], count: int, seed: int) -> Check:
     able = [each for each in posteriors if each.model.simulate is not None] or posteriors
     rng = np.random.default_rng(seed)
     table = pd.concat([predictive_checks(each, count, rng) for each in able], ignore_index=True)
-    table.attrs["headings"] = {"low": "95% from", "high": "to", "p_value": "p"}
-    table.attrs["notes"] = [
+    notes = [
         f"Each statistic of the data, against {count:,} replicates simulated from the posterior. "
         f"p is the share of replicates above it; within {EXTREME} of 0 or 1 is extreme, and shows "
         "something that the model does not reproduce.",
         *[SIMULATED] * posteriors[0].cell.simulated,
     ]
-    return table
+    return Check(table, notes)

@@ -14,6 +14,7 @@ from runners import ModelError, estimate_evidence
 from runners.arrays import Array
 from runners.evidence.leaving_out import LeavingOut
 from runners.evidence.reweighting import Reweighted
+from tracker.analysis.diagnose.check import Check
 from tracker.analysis.posterior import Posterior
 from tracker.errors import TrackerError
 
@@ -29,19 +30,19 @@ class Influence:
     def __init__(self, posteriors: Sequence[Posterior], max_runs: int) -> None:
         self._posteriors, self._max_runs = posteriors, max_runs
 
-    def by_observation(self) -> DataFrame:
+    def by_observation(self) -> Check:
         """The unreliable come first, as they may matter most; then by the size of the change."""
         numbers = np.arange(1, self._models[0].observations + 1)
         labels, groups = self._names("labels"), self._names("groups")
-        table = self._table(list(numbers[:, None] - 1))
+        table, notes = self._table(list(numbers[:, None] - 1))
         table.insert(0, "number", numbers)
         table.insert(1, "observation", numbers.astype(str) if labels is None else labels)
         if groups is not None:
             table.insert(2, "group", groups)
         table = table.sort_values("change", key=lambda c: -abs(c), na_position="first")
-        return table.reset_index(drop=True)
+        return Check(table.reset_index(drop=True), notes)
 
-    def by_group(self) -> DataFrame:
+    def by_group(self) -> Check:
         additive = all(model.additive for model in self._models)
         if (groups := self._names("groups")) is None:
             raise TrackerError("This needs each observation's group: give the Model `groups`.")
@@ -51,10 +52,10 @@ class Influence:
                 "leave a group out, run a study on the data without it."
             )
         members = {name: np.flatnonzero(groups == name) for name in dict.fromkeys(groups.tolist())}
-        table = self._table(list(members.values()))
+        table, notes = self._table(list(members.values()))
         table.insert(0, "group", list(members))
         table.insert(1, "observations", [len(rows) for rows in members.values()])
-        return table
+        return Check(table, notes)
 
     @cached_property
     def _models(self) -> list[LeavingOut]:
@@ -79,7 +80,7 @@ class Influence:
                 return np.array([str(name) for name in names])
         return None
 
-    def _table(self, subsets: Sequence[Array]) -> DataFrame:
+    def _table(self, subsets: Sequence[Array]) -> tuple[DataFrame, list[str]]:
         results = [[model.without(subset) for model in self._models] for subset in subsets]
         rerun = self._rerun_worst(subsets, results)
         table = DataFrame([self._row(parts, i in rerun) for i, parts in enumerate(results)])
@@ -97,13 +98,13 @@ class Influence:
                 f"Change: ln Z of {first.label} without it, less ln Z with it. That is minus ln of "
                 "its predictive density given the rest: the higher, the more surprising."
             )
-        table.attrs = {"notes": [note], "headings": {"log_bayes_factor": "ln B without it"}}
+        notes = [note]
         if unreliable := int((~table["reliable"]).sum()):
-            table.attrs["notes"].append(
+            notes.append(
                 f"The stored draws cannot support {unreliable} of the {len(table)}. With a higher "
                 "--max-runs, more of them get runs of their own."
             )
-        return table
+        return table, notes
 
     def _rerun_worst(self, subsets: Sequence[Array], results: list[list[Reweighted]]) -> set[int]:
         """Replaces unreliable results by runs, those that seem to move ln Z most first.
@@ -152,15 +153,3 @@ class Influence:
             "method": "" if reason else "fresh run" if rerun else "reweighted",
             "reason": reason,
         }
-
-
-def abridged(name: str, table: DataFrame, top: int) -> DataFrame:
-    """One of `diagnose`'s tables for people. Of observations, only the `top` of each kind stay."""
-    if name not in ("observations", "groups") or "change" not in table:
-        return table
-    shown = table.groupby("reliable").head(top) if name == "observations" else table
-    spare = ["number", "pareto_k", "reliable", *["reason"] * bool(table["reliable"].all())]
-    shown = shown.drop(columns=spare, errors="ignore")
-    more = [f"These are {len(shown)} of the {len(table)}, by the size of the change."]
-    shown.attrs = table.attrs | {"notes": table.attrs["notes"] + more * (len(shown) < len(table))}
-    return shown

@@ -18,23 +18,25 @@ from tracker.studies.recording import Recording
 
 Design: TypeAlias = str | Path | DataFrame
 REPEAT = "repeat"
+_REPEATED = "Every present row is observed once more."
 
 
 def read_designs(
     truth: Posterior, designs: Sequence[Design], simulated: Sequence[str], options: Options
-) -> dict[str, DataFrame]:
-    """Each design by its name. `simulated` are the columns that a design need not have."""
+) -> tuple[dict[str, DataFrame], dict[str, str]]:
+    """By name, each design and what it assumes. `simulated` columns may be missing from one."""
     assert truth.data is not None
-    recording, found = Recording({"targets": True, **options}), {}
+    recording, found, assumed = Recording({"targets": True, **options}), {}, {}
     for number, design in enumerate(designs or truth.problem.designs or [REPEAT], start=1):
         name, table = _read(truth, design, recording, number)
         if table.empty:
             raise TrackerError(f"The design {name} has no rows.")
         name = f"{name} ({number})" if name in found else name
         found[name] = _conform(table, truth.data, simulated)
+        assumed[name] = _REPEATED if table is truth.data else table.attrs.get("assumptions", "")
     for name in options.keys() - recording.used.keys():
         raise unknown("option for reading a design", name, recording.used)
-    return found
+    return found, assumed
 
 
 def _read(truth: Posterior, design: Design, options: Options, number: int) -> tuple[str, DataFrame]:
@@ -45,10 +47,7 @@ def _read(truth: Posterior, design: Design, options: Options, number: int) -> tu
     if name in problem.designs:
         return name, problem.designs[name](truth)
     if name == REPEAT:
-        assert truth.data is not None
-        table = truth.data.copy()
-        table.attrs = {"assumptions": "Every present row is observed once more."}
-        return name, table
+        return name, truth.data
     if not Path(design).is_file():
         error = unknown("design", name, [*problem.designs, REPEAT])
         raise TrackerError(f"{error} Nor is there a file of that name.")
@@ -74,6 +73,4 @@ def _conform(table: DataFrame, data: DataFrame, simulated: Sequence[str]) -> Dat
             conformed[name] = like_data if (like_data == values).all() else values
         else:
             conformed[name] = np.array(columns.texts(table, name), dtype=object)
-    result = DataFrame(conformed)
-    result.attrs["assumptions"] = table.attrs.get("assumptions", "")
-    return result
+    return DataFrame(conformed)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,22 +11,31 @@ from pandas import DataFrame
 from runners.evidence.reweighting import Reweighted
 from tracker import limits
 from tracker.analysis.forecast.designs import Design, read_designs
-from tracker.analysis.forecast.drawing import draw
-from tracker.analysis.forecast.summary import HEADINGS, HIDDEN, explain, histogram, summarise
+from tracker.analysis.forecast.summary import histogram, summarise
 from tracker.analysis.forecast.surveys import surveys
 from tracker.analysis.forecast.updating import Update, Updater
 from tracker.analysis.posterior import Posterior, load_posterior
-from tracker.analysis.recording import annotated_table, record_analysis
 from tracker.analysis.simulation import simulated_columns
 from tracker.datasets.dataset import identity
 from tracker.errors import TrackerError
-from tracker.execution.progress import Progress
-from tracker.formats.data import plain
+from tracker.progress import Progress
 from tracker.queries import StudyView
+from tracker.queries.bayes_factors import verdict_on
 from tracker.queries.scales import find_scale
-from tracker.queries.verdicts import judge
 
 LEAST_SIMULATIONS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """`table` has a row for each rival and design, and `assumptions` those of each design."""
+
+    request: dict[str, Any]
+    table: DataFrame
+    histograms: list[dict[str, Any]]
+    assumptions: dict[str, str]
+    caveats: list[str]
+    run_ids: list[int]
 
 
 def forecast(
@@ -41,8 +51,8 @@ def forecast(
     options: Mapping[str, Any] | None = None,
     dataset: str | None = None,
     progress: bool = False,
-) -> DataFrame:
-    """What new observations would add to ln B of `a` over each `b`, if `a` is true. It is stored.
+) -> Forecast:
+    """What new observations would add to ln B of `a` over each `b`, if `a` is true.
 
     Args:
         designs: the problem's names for them, files or tables of future rows, or "repeat" for
@@ -57,14 +67,14 @@ def forecast(
     first, rivals = pairs[0][0], list(dict.fromkeys(rival for _, rival in pairs))
     if first in rivals or any(one is not first for one, _ in pairs):
         raise TrackerError(f"A must be one model, such as {first.label}, and differ from each B.")
-    now = [judge(first, rival, chosen) for rival in rivals]
+    now = [verdict_on(first, rival, chosen) for rival in rivals]
     posteriors = [load_posterior(view, cell) for cell in (first, *rivals)]
     truth, rng = posteriors[0], np.random.default_rng(seed)
     designs = [designs] if isinstance(designs, Design) else designs
     simulated = simulated_columns(
         truth.model, truth.data, truth.chain.pool.posterior_draws(1, rng), rng
     )
-    tables = read_designs(truth, designs, simulated, options or {})
+    tables, assumptions = read_designs(truth, designs, simulated, options or {})
     updaters = [Updater(posterior, rng) for posterior in posteriors]
 
     rows: list[dict[str, Any]] = []
@@ -77,39 +87,24 @@ def forecast(
                 heading = {"b": rival.label, "design": name, "rows": len(design)}
                 gains = np.array([x.shift - y.shift for x, y in zip(true, other, strict=True)])
                 faults = [x.reason or y.reason for x, y in zip(true, other, strict=True)]
-                row = heading | summarise(gains, faults, verdict["log_bayes_factor"], threshold)
+                row = heading | summarise(gains, faults, verdict.log_bayes_factor, threshold)
                 rows.append(row)
                 if row["reliable"]:
                     histograms.append(heading | histogram(gains))
 
     labels = [rival.label for rival in rivals]
     table = DataFrame(sorted(rows, key=lambda row: labels.index(row["b"])))
-    assumed = {name: design.attrs["assumptions"] for name, design in tables.items()}
-    result = {
-        "title": f"ln B of {first.label} over B from new data alone, if {first.label} is true",
-        "table": table,
-        "notes": [
-            *explain(table, threshold, simulations),
-            *(f"{name}: {text}" for name, text in assumed.items() if text),
-            *dict.fromkeys(filter(None, (verdict["caveat"] for verdict in now))),
-        ],
-        "a": first.label,
-        "threshold": threshold,
-        "histograms": histograms,
-        "columns": [name for name in table if name not in HIDDEN],
-        "headings": HEADINGS,
-    }
     identities = {name: identity(design) for name, design in tables.items()}
-    request = {"a": first.label, "b": labels, "dataset": first.dataset, "designs": identities}
-    record = record_analysis(
-        view,
-        "forecast",
-        request=request | {"simulations": simulations, "threshold": threshold, "seed": seed},
-        result=result,
-        run_ids=[posterior.run.id for posterior in posteriors],
-        figure=draw(plain(result)),
-    )
-    return annotated_table(result, record)
+    request: dict[str, Any] = {
+        "a": first.label,
+        "b": labels,
+        "dataset": first.dataset,
+        "designs": identities,
+    }
+    request |= {"simulations": simulations, "threshold": threshold, "seed": seed}
+    caveats = list(dict.fromkeys(verdict.caveat for verdict in now if verdict.caveat))
+    run_ids = [posterior.run.id for posterior in posteriors]
+    return Forecast(request, table, histograms, assumptions, caveats, run_ids)
 
 
 def _simulate(

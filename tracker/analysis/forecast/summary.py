@@ -4,18 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from pandas import DataFrame
 
 from runners.arrays import Array
 
 QUANTILES = {"q05": 0.05, "q25": 0.25, "median": 0.5, "q75": 0.75, "q95": 0.95}
-HEADINGS = {
-    "b": "B",
-    "current": "ln B now",
-    **{name: f"{share:.0%}" for name, share in QUANTILES.items() if name != "median"},
-}
-# The notes tell people what the other columns do.
-HIDDEN = ("q25", "q75", "unsupported", "reliable", "reason")
 # With more unsupported surveys than this, they alone could set the outer quantiles.
 MOST_UNSUPPORTED = 0.05
 
@@ -52,23 +44,3 @@ def histogram(gains: Array) -> dict[str, Array]:
     low, high = np.nanquantile(gains, [0.005, 0.995])
     counts, edges = np.histogram(gains, min(round(len(gains) ** 0.5), 50), (low, high))
     return {"edges": edges, "density": counts / (len(gains) * np.diff(edges))}
-
-
-def explain(table: DataFrame, threshold: float, simulations: int) -> list[str]:
-    notes = [
-        f"Chances in {simulations:,} simulated surveys. Decisive: the new data alone give "
-        f"ln B ≥ {threshold:.3g}. Misleading: they favour B. Decisive in all: ln B now and theirs "
-        f"add up to {threshold:.3g} or more."
-    ]
-    for rival, rows in table[table["reliable"]].groupby("b", sort=False):
-        if len(rows) > 1:
-            ranked = rows.sort_values(["decisive", "median"], ascending=False)["design"]
-            notes.append(
-                f"Against {rival}, by the chance of a decisive result: {', '.join(ranked)}."
-            )
-    for row in table[~table["reliable"]].itertuples():
-        notes.append(
-            f"No forecast for {row.design} against {row.b}: the stored draws cannot support "
-            f"{row.unsupported:.0%} of its surveys (in one, {row.reason}). Try a smaller design."
-        )
-    return notes

@@ -1,7 +1,8 @@
-"""The significance test of a stored study: simulate, count, store."""
+"""The significance test of a stored study: simulate, refit, count."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,18 +12,29 @@ from scipy.special import betaincinv
 from runners.arrays import Array
 from tracker import limits
 from tracker.analysis.posterior import load_posterior
-from tracker.analysis.recording import annotated_table, record_analysis
-from tracker.analysis.significance.drawing import draw
 from tracker.analysis.significance.trials import Experiment
 from tracker.errors import TrackerError
-from tracker.execution.executors import MOST_JOBS
-from tracker.execution.progress import Progress
+from tracker.progress import Progress
 from tracker.queries import Cell, StudyView, require_comparable
 
 # A simulation that ties with the data counts against A, to within the accuracy of a fit.
 TIE = 1e-4
 SHARES = ("share", "low", "high")
-HEADINGS = {"H_f": "H_f", "low": "95% from", "high": "to"}
+
+
+@dataclass(frozen=True, eq=False)
+class Significance:
+    """`table` has a row for each dataset, and one more for each given value of H_f.
+
+    Its `low` and `high` are the share's 95% interval.
+    """
+
+    request: dict[str, Any]
+    models: tuple[str, str]
+    simulated: bool
+    table: DataFrame
+    histograms: list[dict[str, Any]]
+    run_ids: list[int]
 
 
 def significance(
@@ -36,11 +48,10 @@ def significance(
     dataset: str | None = None,
     jobs: int | None = None,
     progress: bool = False,
-) -> DataFrame:
+) -> Significance:
     """The share of simulations of B, at its best fit, whose H_f reaches the observed one.
 
-    H_f is A's maximum ln L less B's. There is a row for each dataset, and one more for each value
-    in `at`; `low` and `high` are the share's 95% interval. The result is stored.
+    H_f is A's maximum ln L less B's. `at` gives other values of it to find the share at.
     """
     _check(simulations, seed, at, jobs)
     datasets = dict.fromkeys(first.dataset for first, _ in view.pairs(a, b, dataset))
@@ -66,20 +77,7 @@ def significance(
             rows += own + [_row(first, gains, value, "given") for value in at]
             histograms.append(_histogram(gains, own[0]) | {"truth": dict(truth.parameters)})
 
-    first, second = pairs[0]
-    title = f"{first.label} against simulations of {second.label}"
-    if any(cell.simulated for cell, _ in pairs):
-        title += " (simulated data)"
-    table, places = DataFrame(rows), max(len(str(simulations - 1)), 3)
-    notes = [
-        f"H_f is the maximum ln L of {first.label} less that of {second.label}. The share is that "
-        f"of simulations of {second.label}, at its best fit, whose H_f is as high or higher.",
-        "It is a p-value: it weighs neither the models' complexity nor their priors, as ln B does.",
-    ]
-    result = {"title": title, "table": table, "notes": notes, "histograms": histograms}
-    record = record_analysis(
-        view,
-        "significance",
+    return Significance(
         request={
             "a": a,
             "b": b,
@@ -88,12 +86,12 @@ def significance(
             "at": at,
             "dataset": dataset,
         },
-        result=result,
+        models=(pairs[0][0].label, pairs[0][1].label),
+        simulated=any(cell.simulated for cell, _ in pairs),
+        table=DataFrame(rows),
+        histograms=histograms,
         run_ids=[cell.runs[0].id for pair in pairs for cell in pair],
-        figure=draw(histograms, title),
     )
-    table.attrs.update(headings=HEADINGS, decimals={"H_f": 2} | dict.fromkeys(SHARES, places))
-    return annotated_table(result, record)
 
 
 def share_interval(count: int, total: int) -> tuple[float, float]:
@@ -109,8 +107,7 @@ def _check(simulations: int, seed: int, at: Sequence[float], jobs: int | None) -
     )
     if simulations < 1 or seed < 0:
         raise TrackerError("The number of simulations must be 1 or more, and the seed 0 or more.")
-    if jobs is not None and not 1 <= jobs <= MOST_JOBS:
-        raise TrackerError(f"The number of jobs must be from 1 to {MOST_JOBS}, not {jobs}.")
+    limits.require_jobs(jobs)
     if not all(map(math.isfinite, at)):
         raise TrackerError("Each given value of H_f must be a finite number.")
 
@@ -123,7 +120,7 @@ def _experiment(view: StudyView, a: Cell, b: Cell, seed: int) -> Experiment:
         raise TrackerError("Both models are fitted to one simulated table: name one dataset.")
     # Naming the run accepts an untrusted one: the test uses its model and data, not its draws.
     first, second = (load_posterior(view, cell, cell.runs[0]) for cell in (a, b))
-    if second.model.simulate is None or second.data is None:
+    if second.model.simulate is None or not isinstance(second.data, DataFrame):
         raise TrackerError(
             f"{b.label} cannot be simulated. Give the study a [dataset], and the Model `simulate`: "
             "a function from one draw and a generator to that table with simulated values."

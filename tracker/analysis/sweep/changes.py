@@ -1,7 +1,7 @@
 """Where along a sweep the verdict changes."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
@@ -9,7 +9,6 @@ from typing import Any
 from pandas import DataFrame
 
 from tracker.analysis.sweep.ranges import is_number
-from tracker.formats.readable import cell
 from tracker.queries.scales import Scale
 
 Row = dict[str, Any]
@@ -32,50 +31,9 @@ def verdict_changes(table: DataFrame, names: Sequence[str], scale: Scale) -> lis
             changes += [
                 {"name": name, "at": dict(at), **_change(name, low, high, scale)}
                 for low, high in pairwise(rows)
-                if _verdict(low) != _verdict(high)
+                if verdict_at(low) != verdict_at(high)
             ]
     return changes
-
-
-def describe_changes(table: DataFrame, changes: Sequence[Row], is_grid: bool) -> list[str]:
-    reliable = table[table["reliable"]].to_dict("records")
-    if not reliable:
-        return []
-    if not changes and len({_verdict(row) for row in reliable}) == 1:
-        return [f"The verdict is the same at every reliable point: {_verdict(reliable[0])}."]
-    flips = [change for change in changes if change["flips"]]
-    notes = []
-    if len(favoured := {row["favours"] for row in reliable}) == 1:
-        notes.append(f"{favoured.pop()} is favoured at every reliable point.")
-    if is_grid:
-        counts = DataFrame(map(_verdict, reliable))[0].value_counts()
-        tally = "; ".join(f"{verdict}, {count}" for verdict, count in counts.items())
-        return [*notes, *_grid_flips(flips), f"Points by verdict: {tally}."]
-    for change in sorted(changes, key=lambda change: not change["flips"]):
-        what = "favoured model" if change["flips"] else "verdict"
-        near = "" if change["near"] is None else f", near {change['near']:.3g}"
-        doubt = "" if change["certain"] else " That is within the errors."
-        notes.append(
-            f"The {what} changes between {_between(change)}{near}: "
-            f"from {change['from']} to {change['to']}.{doubt}"
-        )
-    return notes
-
-
-def _grid_flips(flips: Sequence[Row]) -> list[str]:
-    """The span of the boundary, along the name on which the favoured model changes most often."""
-    if not flips:
-        return []
-    ((name, _),) = Counter(change["name"] for change in flips).most_common(1)
-    along = [change for change in flips if change["name"] == name]
-    ends = [value for change in along for value in change["between"]]
-    ends = [min(ends), max(ends)] if all(map(is_number, ends)) else list(dict.fromkeys(ends))
-    (other,) = along[0]["at"]
-    lines = len({change["at"][other] for change in along})
-    return [
-        f"The favoured model changes between {name} = {' and '.join(map(cell, ends))}, at {lines} "
-        f"of the values of {other}."
-    ]
 
 
 def _change(name: str, low: Row, high: Row, scale: Scale) -> Row:
@@ -91,8 +49,8 @@ def _change(name: str, low: Row, high: Row, scale: Scale) -> Row:
             near = start + share * (stop - start)
     return {
         "between": [low[name], high[name]],
-        "from": _verdict(low),
-        "to": _verdict(high),
+        "from": verdict_at(low),
+        "to": verdict_at(high),
         "flips": flips,
         "near": near,
         "certain": any(
@@ -102,10 +60,5 @@ def _change(name: str, low: Row, high: Row, scale: Scale) -> Row:
     }
 
 
-def _between(change: Row) -> str:
-    low, high = map(cell, change["between"])
-    return f"{change['name']} = {low} and {high}"
-
-
-def _verdict(row: Row) -> str:
+def verdict_at(row: Row) -> str:
     return f"{row['favours']} ({row['label']})"

@@ -27,7 +27,7 @@ AMPLE_ERROR = 0.025
 
 
 @dataclass
-class Target:
+class SweptPrior:
     """A distinct prior of the model. `point` is the first point of the sweep to give it."""
 
     point: Point
@@ -58,11 +58,11 @@ class Evidences:
         self._changes = {own.id: PriorChange(self.posterior.chain.pool, self.posterior.model)}
         self._cells = {run.id: each for each in view.cells for run in each.runs}
         self._runs = [own, *self._other_runs()]
-        self._targets: dict[tuple[str, ...], dict[tuple[Any, ...], Target]] = {}
+        self._priors: dict[tuple[str, ...], dict[tuple[Any, ...], SweptPrior]] = {}
 
     @property
-    def targets(self) -> list[Target]:
-        return [target for alike in self._targets.values() for target in alike.values()]
+    def priors(self) -> list[SweptPrior]:
+        return [swept for alike in self._priors.values() for swept in alike.values()]
 
     def hyperparameters(self, point: Point) -> dict[str, Any]:
         return {**self._given, **point}
@@ -74,38 +74,38 @@ class Evidences:
             posterior.problem, posterior.data, cell.hypothesis, cell.error_model, prior
         )
 
-    def at(self, point: Point) -> Target:
-        """Points that differ only in names that the model does not read share one target."""
-        for names, alike in self._targets.items():
-            if target := alike.get(tuple(point[name] for name in names)):
-                return target
+    def at(self, point: Point) -> SweptPrior:
+        """Points that differ only in names that the model does not read share one swept."""
+        for names, alike in self._priors.items():
+            if swept := alike.get(tuple(point[name] for name in names)):
+                return swept
         try:
-            target = self._estimate(point)
+            swept = self._estimate(point)
         except ModelError as error:
             raise TrackerError(f"{self.cell.label} at {describe(point)}: {error}") from error
-        names = tuple(name for name in point if name in target.used)
-        self._targets.setdefault(names, {})[tuple(point[name] for name in names)] = target
-        return target
+        names = tuple(name for name in point if name in swept.used)
+        self._priors.setdefault(names, {})[tuple(point[name] for name in names)] = swept
+        return swept
 
     def add(self, run: RunRecord) -> None:
-        """Lets a new run serve every target that it serves better."""
-        for target in self.targets:
-            if not target.ample or (target.was_run and not target.exact):
-                self._try(run, target, self.build(target.point)[0])
+        """Lets a new run serve every swept that it serves better."""
+        for swept in self.priors:
+            if not swept.ample or (swept.was_run and not swept.exact):
+                self._try(run, swept, self.build(swept.point)[0])
 
-    def _estimate(self, point: Point) -> Target:
+    def _estimate(self, point: Point) -> SweptPrior:
         model, used = self.build(point)
         own = self.posterior.run
-        target = Target(point, used, Observed.of(model), Reweighted.refused("not tried"), own)
+        swept = SweptPrior(point, used, Observed.of(model), Reweighted.refused("not tried"), own)
         nearest = sorted(self._runs, key=lambda run: _distance(run.hyperparameters, used))
         tried = nearest[:NEAREST_RUNS]
         for run in tried if own in tried else [*tried, own]:
-            self._try(run, target, model)
-            if target.ample:
+            self._try(run, swept, model)
+            if swept.ample:
                 break
-        return target
+        return swept
 
-    def _try(self, run: RunRecord, target: Target, model: Model) -> None:
+    def _try(self, run: RunRecord, swept: SweptPrior, model: Model) -> None:
         if run.id not in self._changes:
             try:
                 posterior = load_posterior(self.view, self.cell, run)
@@ -115,8 +115,8 @@ class Evidences:
                 return
             self._changes[run.id] = PriorChange(posterior.chain.pool, posterior.model)
         estimate = self._reweight(run, model)
-        if _merit(estimate) >= _merit(target.estimate):
-            target.estimate, target.run = estimate, run
+        if _merit(estimate) >= _merit(swept.estimate):
+            swept.estimate, swept.run = estimate, run
 
     def _reweight(self, run: RunRecord, model: Model) -> Reweighted:
         estimate = self._changes[run.id].evidence(model)

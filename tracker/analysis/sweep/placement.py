@@ -8,7 +8,7 @@ from runners import Model, ModelError
 from runners.arrays import Array, select
 from runners.evidence.prior_change import prior_draws, supported
 from runners.fingerprint import Probe
-from tracker.analysis.sweep.evidences import Evidences, Target
+from tracker.analysis.sweep.evidences import Evidences, SweptPrior
 from tracker.analysis.sweep.ranges import Point
 
 CANDIDATES = 48
@@ -28,11 +28,11 @@ def next_point(
     gains = np.ones((len(points), len(points)), dtype=bool)
     costs, possible = np.zeros(len(points)), np.ones(len(points), dtype=bool)
     for side in sides:
-        targets = [side.at(point) for point in points]
-        needed = np.array([not target.estimate.reliable for target in targets])
-        gains &= ~needed | (needed[:, None] & _expected_service(side, targets))
+        priors = [side.at(point) for point in points]
+        needed = np.array([not swept.estimate.reliable for swept in priors])
+        gains &= ~needed | (needed[:, None] & _expected_service(side, priors))
         costs += needed
-        possible &= ~(needed & np.array([target.was_run for target in targets]))
+        possible &= ~(needed & np.array([swept.was_run for swept in priors]))
     possible &= costs <= budget
     if not possible.any():
         return None
@@ -46,16 +46,16 @@ def _spread(points: Sequence[Point]) -> list[Point]:
     return [points[index] for index in np.unique([0, *inner, len(points) - 1])]
 
 
-def _expected_service(side: Evidences, targets: Sequence[Target]) -> Array:
-    """Whether a run at the row's target should support the column's, judged by priors alone."""
-    distinct = list({id(t): t for t in targets if not t.estimate.reliable}.values())
-    models = [side.build(target.point)[0] for target in distinct]
+def _expected_service(side: Evidences, priors: Sequence[SweptPrior]) -> Array:
+    """Whether a run at the row's swept should support the column's, judged by priors alone."""
+    distinct = list({id(t): t for t in priors if not t.estimate.reliable}.values())
+    models = [side.build(swept.point)[0] for swept in distinct]
     serves = np.eye(len(models) + 1, dtype=bool)  # The last stands for those that need no run.
     for group in _by_likelihood(models):
         if len(group) > 1:
             serves[np.ix_(group, group)] |= _prior_covers([models[index] for index in group])
-    places = {id(target): index for index, target in enumerate(distinct)}
-    order = [places.get(id(target), -1) for target in targets]
+    places = {id(swept): index for index, swept in enumerate(distinct)}
+    order = [places.get(id(swept), -1) for swept in priors]
     return serves[np.ix_(order, order)]
 
 

@@ -1,24 +1,52 @@
 """ln B against the prior (Cameron & Pettitt, §5 and Figure 9)."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from pandas import DataFrame
 
-from tracker.analysis.recording import annotated_table, record_analysis
-from tracker.analysis.sweep.changes import describe_changes, verdict_changes
-from tracker.analysis.sweep.drawing import draw
+from tracker.analysis.sweep.changes import verdict_changes
 from tracker.analysis.sweep.evidences import Evidences
-from tracker.analysis.sweep.fresh import FreshRuns
-from tracker.analysis.sweep.ranges import Point, Value, describe, grid, read_axes
-from tracker.analysis.sweep.table import COLUMNS, describe_support, layout, sweep_table
+from tracker.analysis.sweep.fresh import FreshRuns, RunAt
+from tracker.analysis.sweep.ranges import Point, Value, grid, read_axes
+from tracker.analysis.sweep.table import COLUMNS, sweep_table
 from tracker.errors import TrackerError, unknown
-from tracker.formats.data import plain
 from tracker.limits import STUDY_RUNS
 from tracker.queries import StudyView
+from tracker.queries.bayes_factors import verdict_on
 from tracker.queries.comparison import names
-from tracker.queries.scales import find_scale
-from tracker.queries.verdicts import judge
+from tracker.queries.scales import Scale, find_scale
+from tracker.store.records import RunRecord
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """
+    Attributes:
+        table: a row for each point. An unreliable one has no ln B, and says why in `reason`.
+        changes: where the verdict changes, as `verdict_changes` gives them.
+        stored_prior: the study's own value of each name that is varied.
+        run_at: the points that have runs of their own.
+        fresh_runs: those that were made for it, failed ones too.
+    """
+
+    request: dict[str, Any]
+    models: tuple[str, str]
+    axes: dict[str, list[Value]]
+    fixed: dict[str, Any]
+    scale: Scale
+    table: DataFrame
+    changes: list[dict[str, Any]]
+    caveat: str
+    stored_prior: dict[str, Any]
+    run_at: list[Point]
+    fresh_runs: list[RunRecord]
+
+    @property
+    def run_ids(self) -> set[int]:
+        used = (*self.table["run_a"].tolist(), *self.table["run_b"].tolist())
+        return {*used, *(run.id for run in self.fresh_runs)}
 
 
 def sweep(
@@ -26,19 +54,14 @@ def sweep(
     a: str,
     b: str,
     vary: Mapping[str, str | Iterable[Any]],
+    run_at: RunAt,
     *,
     fixed: Mapping[str, Any] | None = None,
     dataset: str | None = None,
     scale: str = "jeffreys",
     max_runs: int = 10,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    progress: bool = True,
-) -> DataFrame:
-    """ln B of `a` over `b` at each value of one hyperparameter, or on a grid of two. It is stored.
-
-    An unreliable point has no ln B, and says why in `reason`. The table's `attrs` hold the
-    `notes`, the verdict's `changes`, and the ids of any `failed` runs.
+) -> Sweep:
+    """ln B of `a` over `b` at each value of one hyperparameter, or on a grid of two.
 
     Args:
         vary: name → its values, or text such as "0.1,0.5" or "0.05:2:20:log".
@@ -50,44 +73,29 @@ def sweep(
     cells = view.pair(a, b, dataset)
     if cells[0] is cells[1]:
         raise TrackerError(f"Both models are {cells[0].label}. Name two different ones.")
-    stored = judge(*cells, chosen)
+    stored = verdict_on(*cells, chosen)
     sides, points = [Evidences(view, cell, fixed) for cell in cells], grid(axes)
     comparable = [point for point in points if _comparable(sides, point)]
     _require_used(sides, axes, fixed, points)
-    fresh = FreshRuns(max_runs, jobs, scheduler, progress)
+    fresh = FreshRuns(max_runs, run_at)
     fresh.support(sides, comparable)
 
     table = sweep_table(sides, points, chosen, {run.id for run in fresh.made})
-    changes = verdict_changes(table, list(axes), chosen)
     first, second = names(*cells)
-    held = f", with {describe(fixed)}" if fixed else ""
-    result = {
-        "title": f"ln B of {first} over {second}{held}",
-        "table": table,
-        "notes": [
-            *describe_changes(table, changes, is_grid=len(axes) > 1),
-            *describe_support(table, fresh.made, max_runs),
-            *filter(None, [stored["caveat"]]),
-        ],
-        **layout(table, axes),
-        "models": [first, second],
-        "axes": list(axes.items()),
-        "scale": chosen.name,
-        "stored_prior": {} if fixed else _stored_prior(sides, axes),
-        "run_at": [target.point for side in sides for target in side.targets if target.was_run],
-        "changes": changes,
-        "failed": [run.id for run in fresh.made if run.status == "failed"],
-    }
     request = {"a": first, "b": second, "dataset": cells[0].dataset, "vary": axes}
-    record = record_analysis(
-        view,
-        "sweep",
+    return Sweep(
         request=request | {"fixed": fixed, "max_runs": max_runs},
-        result=result,
-        run_ids={*table["run_a"].tolist(), *table["run_b"].tolist(), *(r.id for r in fresh.made)},
-        figure=draw(plain(result)),
+        models=(first, second),
+        axes=axes,
+        fixed=fixed,
+        scale=chosen,
+        table=table,
+        changes=verdict_changes(table, list(axes), chosen),
+        caveat=stored.caveat,
+        stored_prior={} if fixed else _stored_prior(sides, axes),
+        run_at=[swept.point for side in sides for swept in side.priors if swept.was_run],
+        fresh_runs=fresh.made,
     )
-    return annotated_table(result, record)
 
 
 def _check_request(axes: Mapping[str, Any], fixed: Mapping[str, Any], max_runs: int) -> None:
@@ -112,7 +120,7 @@ def _require_used(
     points: Sequence[Point],
 ) -> None:
     """A name that does nothing would give a flat line, which reads as a robust result."""
-    read = {name: None for side in sides for target in side.targets for name in target.used}
+    read = {name: None for side in sides for swept in side.priors for name in swept.used}
     models = " nor ".join(side.cell.label for side in sides)
     for name in (*axes, *fixed):
         if name not in read:

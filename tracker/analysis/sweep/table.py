@@ -1,4 +1,4 @@
-"""A sweep's table, and what a reader must be told beside it."""
+"""A sweep's table."""
 
 import math
 from collections.abc import Collection, Sequence
@@ -9,10 +9,9 @@ from pandas import DataFrame
 
 from tracker.analysis.sweep.evidences import Evidences
 from tracker.analysis.sweep.ranges import Point
+from tracker.queries.bayes_factors import NEITHER
 from tracker.queries.comparison import names
 from tracker.queries.scales import Scale
-from tracker.queries.verdicts import NEITHER
-from tracker.store.records import RunRecord
 
 COLUMNS = (
     *("log_bayes_factor", "error", "ess", "pareto_k", "reliable", "favours", "label", "method"),
@@ -30,39 +29,15 @@ def sweep_table(
     return DataFrame(rows, columns=[*points[0], *COLUMNS])
 
 
-def layout(table: DataFrame, varied: Collection[str]) -> dict[str, Any]:
-    """The `columns` that people see, and their `headings`."""
-    shown = ["log_bayes_factor", "error", "ess", "reliable", "favours", "label", "method"]
-    return {
-        "columns": [*varied, *shown, *([] if table["reliable"].all() else ["reason"])],
-        "headings": {name: name for name in varied} | {"label": "verdict"},
-    }
-
-
-def describe_support(table: DataFrame, made: Sequence[RunRecord], most: int) -> list[str]:
-    notes = []
-    if made:
-        served = table["method"].isin([FRESH, FROM_FRESH]).sum()
-        ids = ", ".join(str(run.id) for run in made)
-        notes.append(f"Fresh runs ({ids}) serve {served} of the {len(table)} points.")
-    notes += [f"Run {run.id} failed: {run.error}" for run in made if run.status == "failed"]
-    if unreliable := int((~table["reliable"]).sum()):
-        mend = ""
-        if most - len(made) < 2:
-            mend = " Raise --max-runs to support more." if most else " Fresh runs can support them."
-        notes.append(f"No number is given at {unreliable} of the {len(table)} points.{mend}")
-    return notes
-
-
 def _row(
     sides: Sequence[Evidences], point: Point, scale: Scale, fresh: Collection[int]
 ) -> dict[str, Any]:
-    a, b = targets = [side.at(point) for side in sides]
+    a, b = priors = [side.at(point) for side in sides]
     labels = names(sides[0].cell, sides[1].cell)
     reasons = [
-        f"{label}: {target.estimate.reason}"
-        for label, target in zip(labels, targets, strict=True)
-        if not target.estimate.reliable
+        f"{label}: {swept.estimate.reason}"
+        for label, swept in zip(labels, priors, strict=True)
+        if not swept.estimate.reliable
     ]
     if difference := a.observed.difference(b.observed):
         reasons = [f"not comparable: {difference}"]

@@ -17,7 +17,7 @@ def tag(
     remove: Annotated[bool, typer.Option("--remove", help="Take the tags off.")] = False,
 ) -> None:
     """Tag a run, to find it with `runs --tag`."""
-    from tracker.queries import tag_run
+    from tracker.api.annotations import tag_run
 
     say(f"Tags of run {run}: {', '.join(tag_run(run, tags, remove)) or 'none'}.")
 
@@ -25,7 +25,7 @@ def tag(
 @app.command(epilog=examples('tracker note 12 "Used for Table 2."'))
 def note(run: Run, text: Annotated[str, typer.Argument(metavar="TEXT")]) -> None:
     """Add a note to a run."""
-    from tracker.queries import note_run
+    from tracker.api.annotations import note_run
 
     note_run(run, text)
     say(f"Noted on run {run}.")
@@ -40,7 +40,7 @@ def retract(
     undo: Annotated[bool, typer.Option("--undo", help="Put the run back.")] = False,
 ) -> None:
     """Hide a run from tables and verdicts. It stays in history."""
-    from tracker.queries import restore_run, retract_run
+    from tracker.api.annotations import restore_run, retract_run
 
     if undo:
         restore_run(run)

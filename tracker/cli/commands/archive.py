@@ -19,14 +19,9 @@ def export(
     ] = None,
 ) -> None:
     """Pack a study, with its chains, data and sweeps, into one file."""
-    from tracker.team.exporting import export_study
-    from tracker.team.records import stored_study
-    from tracker.workspace import Workspace
+    from tracker.api import upkeep
 
-    workspace = Workspace.find()
-    record = stored_study(workspace, study)
-    path = output or Path(Path(f"{record.name}.zip").name)
-    runs, analyses = export_study(workspace, record, path)
+    path, runs, analyses = upkeep.export(study, output)
     say(f"Wrote {path} (runs: {runs}, analyses: {analyses}).")
 
 
@@ -36,10 +31,9 @@ def import_(
     format: FormatOption = Format.text,
 ) -> None:
     """Add an exported study to this history. A second time adds nothing."""
-    from tracker.team.importing import import_study
-    from tracker.workspace import Workspace
+    from tracker.api import upkeep
 
-    added = import_study(Workspace.locate(), archive)
+    added = upkeep.import_archive(archive)
     text = (
         f"Imported {added.study}@{added.owner} (new runs: {added.runs}, already here: "
         f"{added.known_runs}, new analyses: {added.analyses})."

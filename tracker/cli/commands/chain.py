@@ -21,12 +21,7 @@ def chain(
     getdist: Annotated[bool, typer.Option("--getdist", help="Write GetDist's text files.")] = False,
 ) -> None:
     """Export a run's chain, as NetCDF for ArviZ or for GetDist."""
-    from tracker.store.runs import get_run
-    from tracker.team.saving import save_chain
-    from tracker.workspace import Workspace
+    from tracker.api import history
 
-    workspace = Workspace.find()
-    record = get_run(workspace.store, run)
-    path = output or Path(f"run-{record.id}" if getdist else f"run-{record.id}.nc")
-    for written in save_chain(workspace, record, path, for_getdist=getdist):
+    for written in history.chain(run, output, getdist):
         say(str(written))

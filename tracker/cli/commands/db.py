@@ -11,9 +11,9 @@ app = typer.Typer(name="db", help="Look after the database.", epilog=examples("t
 @app.command(epilog=examples("tracker db upgrade"))
 def upgrade() -> None:
     """Create the tables, or bring them up to date. A SQLite file is backed up first."""
-    from tracker.workspace import Workspace
+    from tracker.api import upkeep
 
-    done = Workspace.locate().upgrade()
+    done = upkeep.upgrade()
     if done.before == done.after:
         say(f"The database {done.database} is up to date (schema {done.after}).")
     elif done.before is None:

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from tracker.cli.options import examples
+from tracker.cli.commands.run import run_and_show
+from tracker.cli.options import Format, examples
 from tracker.cli.output import say, warn
 
 app = typer.Typer()
@@ -20,12 +21,8 @@ def demo(
     ] = None,
 ) -> None:
     """Run a study on a simulated catalogue. It needs no network."""
-    from tracker.cli.commands.run import run
-    from tracker.studies import load_study
-
-    study = load_study("demo-full" if full else "demo")
+    study = run_and_show("demo-full" if full else "demo", Format.text, jobs=jobs).study
     warn(study.description)
-    run(study.name, jobs=jobs)
 
     a, b = (f"{study.hypotheses[index]}/{study.error_models[0]}" for index in (-1, 0))
     scale = next(iter(study.priors["default"]))

@@ -15,7 +15,7 @@ from tracker.cli.options import (
     examples,
     parse_assignments,
 )
-from tracker.cli.output import show, show_tables
+from tracker.cli.output import show, show_named
 
 app = typer.Typer()
 
@@ -60,12 +60,11 @@ def diagnose(
     format: FormatOption = Format.text,
 ) -> None:
     """Show which observations drive ln B, and what a model fails to reproduce."""
-    from tracker.analysis.diagnose import diagnose
-    from tracker.analysis.diagnose.influence import abridged
-    from tracker.identity.opening import open_study
+    from tracker.api import analyses
+    from tracker.sheets.checks import abridged, check_sheet
 
-    tables = diagnose(
-        open_study(study, model_file=model_file),
+    checks = analyses.diagnose(
+        study,
         a,
         b,
         parse_assignments(options),
@@ -74,11 +73,13 @@ def diagnose(
         simulations=simulations,
         seed=seed,
         max_runs=0 if no_run else max_runs,
+        model_file=model_file,
     )
-    if format not in (Format.json, Format.csv):
-        tables = {name: abridged(name, table, top) for name, table in tables.items()}
-    if format is Format.csv and len(tables) == 1:
-        (table,) = tables.values()
-        show(table, format, notes=table.attrs["notes"])
+    sheets = {
+        name: check_sheet(name, check) if format.is_for_programs else abridged(name, check, top)
+        for name, check in checks.items()
+    }
+    if format is Format.csv and len(sheets) == 1:
+        show(next(iter(sheets.values())), format)
     else:
-        show_tables(tables, format)
+        show_named(sheets, format)

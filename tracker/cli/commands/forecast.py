@@ -14,7 +14,7 @@ from tracker.cli.options import (
     examples,
     parse_assignments,
 )
-from tracker.cli.output import show, warn
+from tracker.cli.output import show_analysis
 
 app = typer.Typer()
 
@@ -55,11 +55,10 @@ def forecast(
     format: FormatOption = Format.text,
 ) -> None:
     """Predict the ln B that new observations would give, if A is true."""
-    from tracker.analysis.forecast import forecast
-    from tracker.identity.opening import open_study
+    from tracker.api import analyses
 
-    table = forecast(
-        open_study(study, model_file=model_file),
+    record = analyses.forecast(
+        study,
         a,
         b,
         design or (),
@@ -70,9 +69,6 @@ def forecast(
         options=parse_assignments(options),
         dataset=dataset,
         progress=True,
+        model_file=model_file,
     )
-    found = table.attrs
-    if format not in (Format.json, Format.csv):
-        table = table[found["columns"]].round(dict.fromkeys(["current", "q05", "median", "q95"], 2))
-    show(table, format, title=found["title"], notes=found["notes"])
-    warn(f"Stored as analysis {found['id']}. `tracker plot {study} forecast` draws it.")
+    show_analysis(record, format, study)

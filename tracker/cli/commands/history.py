@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from tracker.cli.options import DatasetOption, Format, FormatOption, Run, examples
-from tracker.cli.output import say, show, show_record, show_tables, warn
+from tracker.cli.output import say, show, show_named, show_record, warn
+from tracker.formats.sheet import Sheet
 
 app = typer.Typer()
 
@@ -59,11 +60,12 @@ def runs(
     format: FormatOption = Format.text,
 ) -> None:
     """List runs, newest first."""
-    from tracker.queries.history import brief, list_runs
+    from tracker.api import history
+    from tracker.sheets.history import brief, history_frame
 
     if limit is None:
         limit = TEXT_LIMIT if format is Format.text else LIMIT
-    frame = list_runs(
+    found = history.runs(
         study or name,
         model=model,
         dataset=dataset,
@@ -75,38 +77,39 @@ def runs(
         until=until,
         limit=limit + 1 if limit else None,
     )
-    listed = frame.head(limit or len(frame))
-    if format in (Format.json, Format.csv):
-        show(listed, format)
-    elif listed.empty:
+    listed = found[: limit or None]
+    if format.is_for_programs:
+        show(Sheet(history_frame(listed)), format)
+    elif not listed:
         warn("No run matches.")
     else:
         show(brief(listed), format)
-    if len(listed) < len(frame):
+    if len(listed) < len(found):
         warn(f"These are the newest {limit}. --limit 0 lists all.")
 
 
 @app.command("show", epilog=examples("tracker show 12", "tracker show 12 --format json"))
 def show_run(run: Run, format: FormatOption = Format.text) -> None:
     """Print a run in full, and explain any failed diagnostic."""
-    from tracker.queries import describe_run
-    from tracker.queries.run_layout import run_tables
+    from tracker.api import history
+    from tracker.sheets.history import run_record
+    from tracker.sheets.run import run_sheets
 
-    described = describe_run(run)
-    if format in (Format.json, Format.csv):
-        show_record(described, format)
+    record = run_record(history.show(run))
+    if format.is_for_programs:
+        show_record(record, format)
     else:
-        show_tables(run_tables(described), format)
+        show_named(run_sheets(record), format)
 
 
 @app.command(epilog=examples("tracker diff 12 31"))
 def diff(a: Run, b: Run, format: FormatOption = Format.text) -> None:
     """Show what differs between two runs."""
-    from tracker.queries.inspection import diff_runs, spelled_out
+    from tracker.api import history
+    from tracker.sheets.history import differences, spelled_out
 
-    frame = diff_runs(a, b)
-    if frame.empty and format is Format.text:
-        say("\n".join(frame.attrs["notes"]))
+    sheet = differences(history.diff(a, b))
+    if sheet.frame.empty and format is Format.text:
+        say("\n".join(sheet.notes))
     else:
-        exact = format in (Format.json, Format.csv)
-        show(frame if exact else spelled_out(frame), format, notes=frame.attrs["notes"])
+        show(sheet if format.is_for_programs else spelled_out(sheet), format)

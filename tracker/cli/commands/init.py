@@ -21,8 +21,8 @@ def init(
     folder: Annotated[Path, typer.Option(help="Where to write the files.")] = Path(),
 ) -> None:
     """Write a study to edit, with a model file and simulated data."""
-    from tracker.studies.starting import write_starter
+    from tracker.api import upkeep
 
-    paths = write_starter(problem, folder)
+    paths = upkeep.init(problem, folder)
     say(f"Wrote {', '.join(map(str, paths))}." + ("" if problem else " The data are simulated."))
     say(f"Next: tracker run {shlex.quote(str(paths[0]))}")

@@ -1,6 +1,5 @@
 """`tracker plot` and `report`."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
@@ -17,6 +16,7 @@ from tracker.cli.options import (
     parse_assignments,
 )
 from tracker.cli.output import say, show
+from tracker.formats.sheet import Sheet
 
 app = typer.Typer()
 
@@ -63,23 +63,15 @@ def plot(
 
     from pandas import DataFrame
 
-    from tracker.figures import catalogue
-    from tracker.identity.opening import open_study
-    from tracker.queries.provenance import warn_of_provenance
-    from tracker.style import save
+    from tracker.api import documents
 
-    view = open_study(study, model_file=model_file)
     if list_kinds:
-        rows = [(name, catalogue.caption(draw)) for name, draw in catalogue.kinds(view).items()]
-        show(DataFrame(rows, columns=["kind", "shows"]), Format.text)
+        kinds = documents.figure_kinds(study, model_file)
+        show(Sheet(DataFrame(kinds.items(), columns=["kind", "shows"])), Format.text)
         return
     chosen = {"models": models, "dataset": dataset, "parameter": parameter and ",".join(parameter)}
     options |= {name: value for name, value in chosen.items() if value}
-    output = output or _file_name(view.record.name, kind, ".png")
-    save(catalogue.plot(view, kind, **options), output)
-    view.workspace.note_output(output)
-    warn_of_provenance(view.where(dataset=dataset))
-    say(str(output))
+    say(str(documents.plot(study, kind, options, output, model_file)))
 
 
 @app.command(
@@ -98,15 +90,6 @@ def report(
     model_file: ModelFileOption = None,
 ) -> None:
     """Write one self-contained HTML file for a colleague, and log it to MLflow."""
-    from tracker.identity.opening import open_study
-    from tracker.report import write_report
+    from tracker.api import documents
 
-    view = open_study(study, model_file=model_file)
-    output = output or _file_name(view.record.name, "report", ".html")
-    write_report(view, output, scale=scale, baseline=baseline)
-    say(str(output))
-
-
-def _file_name(study: str, kind: str, suffix: str) -> Path:
-    """A name in the current folder, whatever the study is called."""
-    return Path(re.sub(r"[^\w-]+", "_", f"{study}-{kind}").lstrip("-") + suffix)
+    say(str(documents.report(study, output, model_file, scale=scale, baseline=baseline)))

@@ -1,12 +1,17 @@
 """`tracker run`."""
 
 import signal
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from tracker.cli.options import Format, FormatOption, examples
-from tracker.cli.output import show, warn
+from tracker.cli.output import show, show_table, warn
+from tracker.errors import TrackerError
+from tracker.formats.sheet import Sheet
+
+if TYPE_CHECKING:
+    from tracker.api.running import RanStudy
 
 app = typer.Typer()
 
@@ -45,28 +50,34 @@ def run(
     format: FormatOption = Format.text,
 ) -> None:
     """Run what a study lacks, then print its table."""
+    if not dry_run:
+        run_and_show(study, format, jobs=jobs, scheduler=scheduler, keep=keep)
+        return
     from pandas import DataFrame
 
-    from tracker.cli.commands.table import table
-    from tracker.execution import preview_study, run_study
-    from tracker.studies import load_study
+    from tracker.api import running
 
-    if dry_run:
-        runs = DataFrame(preview_study(load_study(study), keep=keep)).astype({"id": "Int64"})
-        counts = (f"{count} to {action}" for action, count in runs["action"].value_counts().items())
-        show(runs, format, notes=[f"{', '.join(counts)}. Nothing was run."])
-        return
+    runs = DataFrame(running.dry_run(study, keep)).astype({"id": "Int64"})
+    counts = (f"{count} to {action}" for action, count in runs["action"].value_counts().items())
+    show(Sheet(runs, notes=[f"{', '.join(counts)}. Nothing was run."]), format)
+
+
+def run_and_show(study: str, format: Format, **options: Any) -> "RanStudy":
+    from tracker.api import running
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # A batch system's Ctrl-C.
     try:
-        outcome = run_study(load_study(study), jobs, scheduler, keep=keep)
+        ran = running.run(study, **options)
     except KeyboardInterrupt:
         warn("Interrupted. Finished runs are kept, and the same command finishes the rest.")
         raise typer.Exit(INTERRUPTED) from None
-    table(study, format=format)
-    if outcome.failed:
+    if ran.table is None:
+        raise TrackerError(ran.absence)
+    show_table(ran.table, format)
+    if failed := ran.outcome.failed:
         warn(
-            f"Error: {len(outcome.failed)} of {len(set(outcome.run_ids))} runs failed. `tracker "
-            f"show {outcome.failed[0].id}` gives the first one's cause; `tracker run` retries them."
+            f"Error: {len(failed)} of {len(set(ran.outcome.run_ids))} runs failed. `tracker "
+            f"show {failed[0].id}` gives the first one's cause; `tracker run` retries them."
         )
         raise typer.Exit(1)
+    return ran

@@ -23,13 +23,9 @@ def ui(
 
     It serves on loopback until Ctrl-C. With a team's MLFLOW_TRACKING_URI it only prints the link.
     """
-    from tracker.team.records import stored_study
-    from tracker.team.ui import show_ui
-    from tracker.workspace import Workspace
+    from tracker.api import upkeep
 
-    workspace = Workspace.find()
-    name = stored_study(workspace, study).name if study else None
-    show_ui(workspace, name, port, _announce)
+    upkeep.ui(study, port, _announce)
 
 
 @app.command(
@@ -55,12 +51,9 @@ def serve(
     """
     if bool(tls_cert) != bool(tls_key):
         raise typer.BadParameter("Give --tls-cert and --tls-key together.")
-    from tracker.team.serve import serve
-    from tracker.team.server import Tls
-    from tracker.workspace import Workspace
+    from tracker.api import upkeep
 
-    tls = Tls(tls_cert, tls_key) if tls_cert and tls_key else None
-    serve(Workspace.locate(), _announce, host=host, port=port, url=url, tls=tls)
+    upkeep.serve(_announce, tls_cert, tls_key, host=host, port=port, url=url)
 
 
 def _announce(text: str) -> None:

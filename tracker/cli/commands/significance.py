@@ -15,7 +15,7 @@ from tracker.cli.options import (
     Study,
     examples,
 )
-from tracker.cli.output import show, warn
+from tracker.cli.output import show_analysis
 
 app = typer.Typer()
 
@@ -50,12 +50,10 @@ def significance(
     format: FormatOption = Format.text,
 ) -> None:
     """Simulate B, refit both, and count how often A gains as much as on the data."""
-    from tracker.analysis.significance import assessment, drawing
-    from tracker.identity.opening import open_study
-    from tracker.style import save
+    from tracker.api import analyses
 
-    table = assessment.significance(
-        open_study(study, model_file=model_file),
+    record = analyses.significance(
+        study,
         a,
         b,
         simulations=simulations,
@@ -64,8 +62,7 @@ def significance(
         dataset=dataset,
         jobs=jobs,
         progress=True,
+        figure=figure,
+        model_file=model_file,
     )
-    show(table, format, title=table.attrs["title"], notes=table.attrs["notes"])
-    warn(f"Stored as analysis {table.attrs['id']}.")
-    if figure:
-        save(drawing.draw(table.attrs["histograms"], table.attrs["title"]), figure)
+    show_analysis(record, format, study)

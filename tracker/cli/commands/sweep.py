@@ -16,7 +16,7 @@ from tracker.cli.options import (
     examples,
     parse_assignments,
 )
-from tracker.cli.output import show, warn
+from tracker.cli.output import show_analysis
 
 app = typer.Typer()
 
@@ -65,11 +65,10 @@ def sweep(
     """Show how ln B of A over B depends on the prior, by reweighting stored draws."""
     axes = _parse_axes(vary)
 
-    from tracker.analysis.sweep import sweep
-    from tracker.identity.opening import open_study
+    from tracker.api import analyses
 
-    table = sweep(
-        open_study(study, model_file=model_file),
+    record = analyses.sweep(
+        study,
         a,
         b,
         axes,
@@ -79,13 +78,10 @@ def sweep(
         max_runs=0 if no_run else max_runs,
         jobs=jobs,
         scheduler=scheduler,
+        model_file=model_file,
     )
-    found = table.attrs
-    if format not in (Format.json, Format.csv):
-        table = table[found["columns"]]
-    show(table, format, title=found["title"], notes=found["notes"])
-    warn(f"Stored as analysis {found['id']}. `tracker plot {study} sweep` draws it.")
-    if found["failed"]:
+    show_analysis(record, format, study)
+    if record.result["failed"]:
         raise typer.Exit(1)
 
 

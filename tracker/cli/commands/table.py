@@ -1,6 +1,5 @@
 """`tracker table`."""
 
-import shutil
 from typing import Annotated
 
 import typer
@@ -13,7 +12,7 @@ from tracker.cli.options import (
     Study,
     examples,
 )
-from tracker.cli.output import show
+from tracker.cli.output import show_table
 
 app = typer.Typer()
 
@@ -56,12 +55,11 @@ def table(
     format: FormatOption = Format.text,
 ) -> None:
     """Print a study's evidence table."""
-    from tracker.identity.opening import open_study
-    from tracker.queries import evidence_table
-    from tracker.queries.layout import WIDTH, arrange
+    from tracker.api import answers
 
-    frame = evidence_table(
-        open_study(study, model_file=model_file),
+    found = answers.table(
+        study,
+        model_file,
         dataset=dataset,
         prior=prior,
         baseline=baseline,
@@ -69,12 +67,4 @@ def table(
         criteria=criterion or (),
         average=average,
     )
-    if format in (Format.json, Format.csv):
-        show(frame, format, notes=frame.attrs["notes"])
-        return
-    width = shutil.get_terminal_size((WIDTH, 0)).columns
-    *blocks, last = arrange(frame, baseline, probabilities or average, width)
-    for block in blocks:
-        show(block.frame, format, title=block.title)
-        print()
-    show(last.frame, format, title=last.title, notes=frame.attrs["notes"])
+    show_table(found, format, probabilities)

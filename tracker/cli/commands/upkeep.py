@@ -6,6 +6,7 @@ import typer
 
 from tracker.cli.options import Format, FormatOption, examples
 from tracker.cli.output import say, show, show_record, warn
+from tracker.formats.sheet import Sheet
 
 app = typer.Typer()
 
@@ -20,12 +21,9 @@ def sync(study: OneStudy = None, format: FormatOption = Format.text) -> None:
 
     That is runs and analyses that wait on disk or were deleted there, and new tags and notes.
     """
-    from tracker.team.records import stored_study
-    from tracker.team.sync import sync
-    from tracker.workspace import Workspace
+    from tracker.api import upkeep
 
-    workspace = Workspace.find()
-    outcome = sync(workspace, stored_study(workspace, study) if study else None)
+    outcome = upkeep.sync(study)
     counts = {name: value for name, value in vars(outcome).items() if name != "problems"}
     text = f"Delivered {outcome.delivered} to MLflow, which already had {outcome.present}."
     if outcome.elsewhere:
@@ -49,19 +47,14 @@ def verify(
 
     Both the workspace's copy and MLflow's are checked. The exit status is 1 if a fault remains.
     """
-    from dataclasses import fields
-
     from pandas import DataFrame
 
-    from tracker.team.records import stored_study
-    from tracker.team.verify import Finding, verify
-    from tracker.workspace import Workspace
+    from tracker.api import upkeep
 
-    workspace = Workspace.find()
-    outcome = verify(workspace, stored_study(workspace, study) if study else None, repair=repair)
+    outcome = upkeep.verify(study, repair)
     if outcome.findings or format is not Format.text:
-        findings = DataFrame(outcome.findings, columns=[field.name for field in fields(Finding)])
-        show(findings.replace({"mend": {"": "repaired"}}), format)
+        findings = DataFrame(outcome.findings, columns=["record", "file", "copy", "fault", "mend"])
+        show(Sheet(findings.replace({"mend": {"": "repaired"}})), format)
     elif outcome.sound:
         say(f"Checked {outcome.files} files: none is damaged or missing.")
     if outcome.unreachable:

@@ -16,6 +16,7 @@ from tracker.cli.options import (
     examples,
 )
 from tracker.cli.output import say, show, show_record
+from tracker.formats.sheet import Sheet
 
 app = typer.Typer()
 
@@ -65,9 +66,8 @@ def verdict(
 
     Leave out the error models for a verdict under each. Add @DATASET to a model to choose its data.
     """
-    from tracker import queries
-    from tracker.identity.opening import open_study
-    from tracker.queries import wording
+    from tracker.api import answers
+    from tracker.sheets import verdicts
 
     if prior_odds is not None:
         if log_prior_odds is not None:
@@ -76,21 +76,25 @@ def verdict(
     if fit_ratio and (average or log_prior_odds is not None):
         raise typer.BadParameter("A ratio of fit takes neither prior odds nor --average.")
 
-    view = open_study(study)
     if fit_ratio:
-        frame, describe = queries.fit_ratio(view, a, b, dataset=dataset), wording.fit_sentences
+        ratios = answers.fit_ratio(study, a, b, dataset)
+        frame, words = verdicts.fit_frame(ratios), [*map(verdicts.fit_sentences, ratios)]
+        sheet = Sheet(frame)
     else:
-        frame = queries.verdict(
-            view, a, b, dataset=dataset, scale=scale, log_prior_odds=log_prior_odds, average=average
+        found = answers.verdict(
+            study,
+            a,
+            b,
+            dataset=dataset,
+            scale=scale,
+            log_prior_odds=log_prior_odds,
+            average=average,
         )
-        describe = wording.sentences
-    rows = frame.to_dict("records")
-    if format is Format.json and len(rows) == 1:
-        show_record({str(name): value for name, value in rows[0].items()}, format)
-    elif format is Format.text and (fit_ratio or len(rows) == 1):
-        say("\n\n".join("\n".join(describe(row)) for row in rows))
-    elif fit_ratio or format in (Format.json, Format.csv):
-        show(frame, format)
+        frame, words = verdicts.verdict_frame(found), verdicts.in_words(found)
+        sheet = Sheet(frame) if format.is_for_programs else verdicts.summary(found)
+    if format is Format.json and len(frame) == 1:
+        show_record({str(k): value for k, value in frame.to_dict("records")[0].items()}, format)
+    elif format is Format.text and words:
+        say("\n\n".join("\n".join(lines) for lines in words))
     else:
-        title, narrow, notes = wording.summary(frame)
-        show(narrow, format, title=title, notes=notes)
+        show(sheet, format)

@@ -89,13 +89,15 @@ def simulated(options: Options) -> DataFrame:
     truth = options.get("truth", {})
     if not isinstance(truth, dict):
         raise TrackerError("truth must be a table of parameters, as in truth = { B = 0.2 }.")
-    return simulate_catalogue(
+    table = simulate_catalogue(
         size=whole_number(options, "size", 300, 1, TABLE_ROWS),
         seed=whole_number(options, "seed", 1, 0, 2**32),
         hypothesis=str(options.get("hypothesis", "dipole")),
         error_model=str(options.get("error_model", "A0A0A0")),
         truth={name: number(truth, name, 0.1) for name in truth},
     )
+    del table.attrs["truth"]  # It would count towards the identity, yet no model reads it.
+    return table
 
 
 def _heading(table: DataFrame, name: str, options: Options, prefer: str | None = None) -> str:

@@ -1,38 +1,56 @@
 """From the runs of one configuration to one ln Z."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from scipy.special import chdtrc
 
 from runners.settings import EARLIER_VERSIONS, SAMPLER_VERSION
+from tracker.queries.cells import Cell, default_prior
 from tracker.queries.uncertain import Uncertain, combine
 from tracker.store.membership import DONE
-from tracker.store.records import RunRecord
+from tracker.store.records import OUR_ORIGIN, CellRecord, RunRecord
+from tracker.studies.names import ModelName
 
 SIGNIFICANCE = 0.001
 ROUNDING = 1e-9  # Exact values state no error, yet differ between processors by this share.
 
 
-@dataclass(frozen=True)
-class Pooled:
-    """`reason` is empty if the evidence is trusted; `remark` names runs that were left out."""
+def make_cells(
+    records: Sequence[CellRecord], runs: Iterable[RunRecord], settings: Mapping[str, Any]
+) -> list[Cell]:
+    by_configuration = defaultdict(list)
+    for run in runs:
+        for configuration_id in {run.configuration_id, run.kept_for}:
+            by_configuration[configuration_id].append(run)
+    usual = default_prior([record.prior for record in records])
+    cells = []
+    for record in records:
+        stored, prior = record.configuration, record.prior
+        label = str(
+            ModelName(stored.hypothesis, stored.error_model, None if prior == usual else prior)
+        )
+        names = record.dataset, stored.hypothesis, stored.error_model, prior, label
+        cell = with_runs(
+            Cell(*names, record.hyperparameters, stored), by_configuration[stored.id], settings
+        )
+        cells.append(
+            replace(cell, kept=any(run.configuration_id != stored.id for run in cell.runs))
+        )
+    return cells
 
-    runs: tuple[RunRecord, ...] = ()
-    evidence: Uncertain | None = None
-    reason: str = ""
-    remark: str = ""
 
-
-def pool(history: Sequence[RunRecord], settings: Mapping[str, Any]) -> Pooled:
-    """The weighted mean of the seeds that were run with the most demanding settings.
+def with_runs(cell: Cell, history: Sequence[RunRecord], settings: Mapping[str, Any]) -> Cell:
+    """The cell, at the weighted mean of the seeds that were run with the most demanding settings.
 
     `settings` are the study's present ones. A seed counts once: its runs at two precisions share
     their random numbers, so together they are no better than the tighter one.
     """
-    history = [run for run in history if run.settings["preset"] == settings["preset"]]
+    ours = (run for run in history if run.origin == OUR_ORIGIN)  # Another's never pools with them.
+    history = [run for run in ours if run.settings["preset"] == settings["preset"]]
     version = _newest_version(history)
     finished = [
         run
@@ -40,7 +58,7 @@ def pool(history: Sequence[RunRecord], settings: Mapping[str, Any]) -> Pooled:
         if run.status == "finished" and run.sampler_version == version
     ]
     if not finished:
-        return Pooled(reason=_absence(history, version))
+        return replace(cell, reason=_absence(history, version))
     trusted = [run for run in finished if run.trusted]
     doubtful = _one_for_each_seed(
         [run for run in finished if not run.trusted and _effort(run.settings) == _effort(settings)]
@@ -48,7 +66,7 @@ def pool(history: Sequence[RunRecord], settings: Mapping[str, Any]) -> Pooled:
     if not trusted:
         run = (doubtful or finished)[0]
         reason = f"run {run.id} failed its diagnostics; `tracker show {run.id}` says what to do"
-        return Pooled((run,), _mean([run]), reason)
+        return replace(cell, runs=(run,), evidence=_mean([run]), reason=reason)
 
     witnesses = _one_for_each_seed(trusted)
     used = [run for run in witnesses if _effort(run.settings) == _effort(trusted[0].settings)]
@@ -63,7 +81,8 @@ def pool(history: Sequence[RunRecord], settings: Mapping[str, Any]) -> Pooled:
             f"its seeds disagree (runs {_ids(witnesses)}: χ² = {chi_square:.1f}, p = "
             f"{p_value:.1g}); raise `particles` under [sampler], or retract a run known to be wrong"
         )
-        return Pooled(tuple(used), combine(evidence.value, [(inflation, evidence)]), reason)
+        widened = combine(evidence.value, [(inflation, evidence)])
+        return replace(cell, runs=tuple(used), evidence=widened, reason=reason)
     failed = [
         run
         for run in history
@@ -73,7 +92,7 @@ def pool(history: Sequence[RunRecord], settings: Mapping[str, Any]) -> Pooled:
     ]
     left_out = _ids(doubtful + failed)
     remark = f"leaves out untrusted or failed runs ({left_out})" if left_out else ""
-    return Pooled(tuple(used), evidence, remark=remark)
+    return replace(cell, runs=tuple(used), evidence=evidence, reason="", remark=remark)
 
 
 def _newest_version(history: Sequence[RunRecord]) -> str:

@@ -5,35 +5,34 @@ from typing import Any
 
 import pandas as pd
 
-from tracker.formats.readable import cell
+from tracker.formats.readable import as_text
+from tracker.formats.sheet import Sheet
 
 MOST_MODES = 10
 MOST_ROUNDS = 8
 
 
-def mode_table(modes: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
+def mode_sheet(modes: Sequence[Mapping[str, Any]]) -> Sheet:
     """A row for each of the largest `Mode`s, given as mappings. A note sums up the rest."""
     columns = ["share", "copies", "log_likelihood", "found_by", "place"]
     frame = pd.DataFrame(modes[:MOST_MODES], columns=columns)
     frame["place"] = frame["place"].map(_place)
     frame["share"] = frame["share"].map(share)
     frame.insert(0, "mode", range(1, len(frame) + 1))
-    frame.attrs["headings"] = {"share": "share of Z", "log_likelihood": "ln L"}
-    frame.attrs["decimals"] = {"log_likelihood": 2}
-    frame.attrs["numeric"] = ["share"]
-    frame.attrs["notes"] = []
+    notes = []
     if rest := modes[MOST_MODES:]:
-        frame.attrs["notes"].append(
+        notes.append(
             f"These are the largest {MOST_MODES} of {len(modes)} modes. The rest hold "
             f"{share(sum(mode['share'] for mode in rest))} of Z; `tracker show --format json` "
             "lists all."
         )
-    return frame
+    headings = {"share": "share of Z", "log_likelihood": "ln L"}
+    return Sheet(frame, "", notes, headings, {"log_likelihood": 2}, ["share"])
 
 
 def _place(parameters: Mapping[str, float]) -> str:
     """With more digits than usual, as the peaks of a period search lie close together."""
-    return cell({k: f"{v:z.6g}" if abs(v) < 1e4 else v for k, v in parameters.items()})
+    return as_text({k: f"{v:z.6g}" if abs(v) < 1e4 else v for k, v in parameters.items()})
 
 
 def describe_search(search: Mapping[str, Any]) -> str:

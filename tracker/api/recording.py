@@ -1,13 +1,12 @@
 """Keeping an analysis: its files on disk, then its row in SQL, then a copy in MLflow."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any
 
-from matplotlib.figure import Figure
-from pandas import DataFrame
-
 from tracker import style
-from tracker.artifacts.files import keep
+from tracker.artifacts.files import save
+from tracker.figures.catalogue import analysis_figure
 from tracker.formats.data import plain, to_csv
 from tracker.mirror.delivery import deliver
 from tracker.queries import StudyView
@@ -18,33 +17,26 @@ from tracker.store.records import AnalysisRecord
 def record_analysis(
     view: StudyView,
     kind: str,
-    *,
     request: Mapping[str, Any],
     result: Mapping[str, Any],
     run_ids: Collection[int],
-    figure: Figure,
 ) -> AnalysisRecord:
-    """`result` holds at least a "title", a "table" (a DataFrame) and a list of "notes"."""
-    workspace = view.workspace
-    files = {f"{kind}.png": style.to_bytes(figure), f"{kind}.csv": to_csv(result["table"]).encode()}
+    """The record that it gives still has the result's own "table", with NaN where JSON has none."""
+    workspace, stored = view.workspace, plain(result)
+    files = {
+        f"{kind}.png": style.to_bytes(analysis_figure(kind, stored)),
+        f"{kind}.csv": to_csv(result["table"]).encode(),
+    }
     record = add_analysis(
         workspace.store,
         view.record,
         kind=kind,
         user=workspace.user,
         request=plain(request),
-        result=plain(result),
+        result=stored,
         run_ids=run_ids,
-        files=keep(workspace, files),
+        files=save(workspace, files),
         inputs=view.source.watch(None)[1].inputs(),
     )
     deliver(workspace)
-    return record
-
-
-def annotated_table(result: Mapping[str, Any], record: AnalysisRecord) -> DataFrame:
-    """The result's table, with the rest of the result and the stored `id` in its `attrs`."""
-    table: DataFrame = result["table"]
-    rest = {key: plain(value) for key, value in result.items() if key != "table"}
-    table.attrs.update(rest, id=record.id)
-    return table
+    return replace(record, result=stored | {"table": result["table"]})

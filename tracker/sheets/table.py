@@ -1,12 +1,13 @@
-"""The evidence table arranged for people: a block for each comparable group."""
+"""The evidence table arranged for people: sheets for each comparable group."""
 
 import math
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
 
 import pandas as pd
 
 from tracker.formats.readable import readable, with_errors
+from tracker.formats.sheet import Sheet
+from tracker.queries import EvidenceTable
 from tracker.queries.comparison import describe_power
 from tracker.queries.criteria import CRITERIA
 
@@ -16,42 +17,38 @@ NAMES = ("hypothesis", "error_model", "prior")
 EXTRAS = ("published", "minus_published", *(name for each in CRITERIA.values() for name in each))
 
 
-@dataclass(frozen=True)
-class Block:
-    title: str
-    frame: pd.DataFrame
+def arrange(table: EvidenceTable, probabilities: bool, width: int = WIDTH) -> list[Sheet]:
+    """Hypotheses against error models where that fits the width, or else a row for each cell.
 
-
-def arrange(
-    table: pd.DataFrame, baseline: str | None, probabilities: bool, width: int = WIDTH
-) -> list[Block]:
-    """Hypotheses against error models where that fits the width, or else a row for each cell."""
-    blocks = []
-    for number, rows in table.groupby("group"):
-        title = group_title(table, int(str(number)))
-        against = f"ln B against {baseline or 'the best'}"
-        if not baseline and rows["baseline"].notna().any():
+    The last sheet has the notes.
+    """
+    sheets = []
+    for number, rows in table.rows.groupby("group"):
+        title = group_title(table, int(str(number)), rows)
+        against = f"ln B against {table.baseline or 'the best'}"
+        if not table.baseline and rows["baseline"].notna().any():
             against += f", {rows['baseline'].iloc[0]}"
         values = _values(rows, probabilities)
-        grids = {name: _grid(rows, values[name]) for name in values}
-        if _suits_grid(rows) and all(_width(grid) <= width for grid in grids.values()):
+        grids = {name: _grid(rows, values[name]) for name in values if _suits_grid(rows)}
+        if grids and all(_width(grid) <= width for grid in grids.values()):
             titles = {"log_z": f"{title}: ln Z", "log_bayes_factor": against}
-            blocks += [Block(titles.get(n, "Posterior probability"), grids[n]) for n in grids]
+            sheets += [
+                replace(grids[n], title=titles.get(n, "Posterior probability")) for n in grids
+            ]
         else:
             first, *rest = _split(_list(table, rows, values), width)
-            blocks += [Block(f"{title}: {against}", first), *(Block("", part) for part in rest)]
-    return blocks
+            sheets += [replace(first, title=f"{title}: {against}"), *rest]
+    return [*sheets[:-1], replace(sheets[-1], notes=table.notes)]
 
 
-def group_title(table: pd.DataFrame, number: int) -> str:
-    """What a group's evidences are of."""
-    group: dict[str, Any] = table.attrs["groups"][number - 1]
-    first = table[table["group"] == number].iloc[0]
+def group_title(table: EvidenceTable, number: int, rows: pd.DataFrame) -> str:
+    """What the evidences of a group, which has these rows, are of."""
+    group, first = table.groups[number - 1], rows.iloc[0]
     traits = ["simulated"] if first["simulated"] and "simulated" not in first["dataset"] else []
-    if len(table.attrs["groups"]) > 1:
-        traits.append(f"{group['size']} values" + (f" in {group['unit']}" if group["unit"] else ""))
-    if group["power"] != 1:
-        traits.append(f"likelihood to the power {describe_power(group['power'])}")
+    if len(table.groups) > 1:
+        traits.append(f"{group.size} values" + (f" in {group.unit}" if group.unit else ""))
+    if group.power != 1:
+        traits.append(f"likelihood to the power {describe_power(group.power)}")
     return (first["dataset"] or "Evidence") + (f" ({', '.join(traits)})" if traits else "")
 
 
@@ -81,7 +78,7 @@ def _suits_grid(rows: pd.DataFrame) -> bool:
     return plain and min(rows["hypothesis"].nunique(), rows["error_model"].nunique()) > 1
 
 
-def _grid(rows: pd.DataFrame, values: pd.Series) -> pd.DataFrame:
+def _grid(rows: pd.DataFrame, values: pd.Series) -> Sheet:
     keys = ["error_model", *(["prior"] if rows["prior"].nunique() > 1 else [])]
     hypotheses = list(rows["hypothesis"].unique())
     lines = []
@@ -90,35 +87,33 @@ def _grid(rows: pd.DataFrame, values: pd.Series) -> pd.DataFrame:
         lines.append([*key, *(found.get(name, "no result") for name in hypotheses)])
     # A hypothesis may have any name, so it is a heading and not the column's own name.
     columns = {f"hypothesis {index}": name for index, name in enumerate(hypotheses)}
-    grid = pd.DataFrame(lines, columns=[*keys, *columns])
-    grid.attrs = {"headings": columns, "numeric": list(columns)}
-    return grid
+    return Sheet(pd.DataFrame(lines, columns=[*keys, *columns]), headings=columns, numeric=columns)
 
 
-def _width(frame: pd.DataFrame) -> int:
-    text = readable(frame)
+def _width(sheet: Sheet) -> int:
+    text = readable(sheet)
     return sum(2 + max(map(len, line)) for line in zip(text.headings, *text.rows, strict=True)) - 2
 
 
-def _split(frame: pd.DataFrame, width: int) -> list[pd.DataFrame]:
+def _split(sheet: Sheet, width: int) -> list[Sheet]:
     """Columns that do not fit go to a further table, beside the same names."""
+    frame = sheet.frame
     names = [name for name in frame if name in NAMES]
     parts = [[*names, "log_z", "log_bayes_factor"]]
     for name in frame.columns[len(parts[0]) :]:
-        if _width(frame[[*parts[-1], name]]) > width:
+        if _width(replace(sheet, frame=frame[[*parts[-1], name]])) > width:
             parts.append(list(names))
         parts[-1].append(name)
-    return [frame[columns] for columns in parts]
+    return [replace(sheet, frame=frame[columns]) for columns in parts]
 
 
-def _list(table: pd.DataFrame, rows: pd.DataFrame, values: dict[str, pd.Series]) -> pd.DataFrame:
-    averaged = table.attrs["averaged"]
+def _list(table: EvidenceTable, rows: pd.DataFrame, values: dict[str, pd.Series]) -> Sheet:
     names = [
         name
         for name in NAMES
         if name == "hypothesis"
-        or (name == "error_model" and rows[name].any() and not averaged)
-        or (name == "prior" and (table[name] != "default").any())
+        or (name == "error_model" and rows[name].any() and not table.averaged)
+        or (name == "prior" and (table.rows[name] != "default").any())
     ]
     frame = rows[names].assign(**values)
     for name in EXTRAS:
@@ -130,12 +125,5 @@ def _list(table: pd.DataFrame, rows: pd.DataFrame, values: dict[str, pd.Series])
         frame.loc[failed, "laplace"] = [
             f"({v})" if v else "fails" for v in frame["laplace"][failed]
         ]
-    frame.attrs = {
-        "numeric": [name for name in frame if name not in NAMES],
-        "headings": {
-            "minus_published": "offset",
-            "parameters": "k",
-            "log_occam_factor": "ln Occam",
-        },
-    }
-    return frame
+    headings = {"minus_published": "offset", "parameters": "k", "log_occam_factor": "ln Occam"}
+    return Sheet(frame, headings=headings, numeric=[name for name in frame if name not in NAMES])

@@ -1,32 +1,34 @@
 """One run arranged for people."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from tracker.formats.readable import cell, fields
-from tracker.queries.history import model_label
-from tracker.queries.modes import describe_search, mode_table
+from tracker.formats.readable import as_text, fields
+from tracker.formats.sheet import Sheet
+from tracker.sheets.history import model_label
+from tracker.sheets.modes import describe_search, mode_sheet
 
 HASH_DIGITS = 12
 
 
-def run_tables(run: dict[str, Any]) -> dict[str, pd.DataFrame]:
-    """`describe_run` as named tables, each with its `attrs["notes"]`."""
-    modes = mode_table(run["modes"])
+def run_sheets(run: dict[str, Any]) -> dict[str, Sheet]:
+    """By name, from what `run_record` gives."""
+    modes = mode_sheet(run["modes"])
     search = [describe_search(run["search"])] if run["search"] else []
-    tables = {
-        f"run {run['id']}": _noted(_overview(run), _standing(run) + search * (not run["modes"])),
+    overview = Sheet(_overview(run), notes=_standing(run) + search * (not run["modes"]))
+    checks = pd.DataFrame(run["diagnostics"], columns=["name", "value", "limit", "passed"])
+    sheets = {
+        f"run {run['id']}": overview,
         "estimates of ln Z": _estimates(run["estimates"]),
-        "diagnostics": pd.DataFrame(
-            run["diagnostics"], columns=["name", "value", "limit", "passed"]
-        ),
-        "criteria": fields(run["criteria"]) if run["criteria"] else pd.DataFrame(),
+        "diagnostics": Sheet(checks),
+        "criteria": Sheet(fields(run["criteria"]) if run["criteria"] else pd.DataFrame()),
         "parameters": _parameters(run["parameters"]),
-        "modes": _noted(modes, modes.attrs["notes"] + search),
-        "notes": pd.DataFrame(run["notes"], columns=["written_at", "author", "text"]),
+        "modes": replace(modes, notes=[*modes.notes, *search]),
+        "notes": Sheet(pd.DataFrame(run["notes"], columns=["written_at", "author", "text"])),
     }
-    return {name: frame for name, frame in tables.items() if not frame.empty}
+    return {name: sheet for name, sheet in sheets.items() if not sheet.frame.empty}
 
 
 def _overview(run: dict[str, Any]) -> pd.DataFrame:
@@ -42,7 +44,7 @@ def _overview(run: dict[str, Any]) -> pd.DataFrame:
             "method": f"{run['method']}, version {run['sampler_version']}",
             **{name: run[name] for name in ("settings", "seed", "likelihood_calls")},
             **{name: run[name] for name in ("seconds", "cpu_seconds")},
-            "started": f"{cell(run['started_at'])} UTC by {run['user']} on {run['host']}",
+            "started": f"{as_text(run['started_at'])} UTC by {run['user']} on {run['host']}",
             "problem": f"{run['problem']} ({run['model_hash'][:HASH_DIGITS]})",
             "data_identity": run["dataset_identity"][:HASH_DIGITS],
             "versions": run["versions"],
@@ -75,26 +77,16 @@ def _standing(run: dict[str, Any]) -> list[str]:
     return notes
 
 
-def _estimates(estimates: list[dict[str, Any]]) -> pd.DataFrame:
+def _estimates(estimates: list[dict[str, Any]]) -> Sheet:
     frame = pd.DataFrame(estimates, columns=["method", "log_z", "error"])
-    return _noted(
-        frame, [f"{each['method']}: {each['note']}" for each in estimates if each["note"]]
+    return Sheet(
+        frame, notes=[f"{each['method']}: {each['note']}" for each in estimates if each["note"]]
     )
 
 
-def _parameters(summaries: list[dict[str, Any]]) -> pd.DataFrame:
+def _parameters(summaries: list[dict[str, Any]]) -> Sheet:
     columns = ["name", "mean", "sd", "q025", "q975", "max_likelihood", "r_hat"]
     frame = pd.DataFrame(summaries, columns=columns).rename(columns={"sd": "mean_error"})
     frame["name"] = [s["name"] + (f" [{s['unit']}]" if s["unit"] else "") for s in summaries]
-    frame.attrs["headings"] = {
-        "mean": "mean ± sd",
-        "q025": "2.5%",
-        "q975": "97.5%",
-        "max_likelihood": "best fit",
-    }
-    return frame
-
-
-def _noted(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    frame.attrs["notes"] = notes
-    return frame
+    headings = {"mean": "mean ± sd", "q025": "2.5%", "q975": "97.5%", "max_likelihood": "best fit"}
+    return Sheet(frame, headings=headings)

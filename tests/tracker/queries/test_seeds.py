@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from runners.settings import SAMPLER_VERSION, Settings
-from tracker.queries.pooling import pool
+from tracker.queries import Cell
+from tracker.queries.seeds import with_runs
 
 USUAL = asdict(Settings())
 IDS = itertools.count(1)
@@ -18,11 +19,16 @@ def run(log_z, error, seed=1, *, trusted=True, status="finished", version=None, 
         log_z=log_z,
         log_z_error=error,
         seed=seed,
+        origin="evidence-tracker",
         trusted=trusted,
         status=status,
         sampler_version=version or SAMPLER_VERSION,
         settings=USUAL | settings,
     )
+
+
+def pool(history, settings):
+    return with_runs(Cell("", "", "", "", "", {}, None), history, settings)
 
 
 def numbers(pooled):
@@ -137,3 +143,9 @@ def test_runs_that_cannot_count_give_no_result(history, reason):
     pooled = pool(history, USUAL)
     assert pooled.runs == ()
     assert reason in pooled.reason
+
+
+def test_another_programs_result_never_pools_with_ours():
+    ours, theirs = run(-10.0, 0.02), run(-12.0, 0.01, None, trusted=None)
+    theirs.origin, theirs.settings = "dynesty", {}
+    assert pool([ours, theirs], USUAL).runs == (ours,)

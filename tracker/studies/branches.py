@@ -14,7 +14,7 @@ _FAR_REACHING = (ast.Global, ast.Nonlocal, ast.Yield, ast.YieldFrom)
 _UNKNOWN = object()
 
 
-class Folder(ast.NodeTransformer):
+class BranchCutter(ast.NodeTransformer):
     """`known` names must never be bound anew. `is_inert` says that an expression does nothing."""
 
     def __init__(self, known: Mapping[str, str], is_inert: Callable[[ast.AST], bool]) -> None:

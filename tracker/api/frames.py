@@ -1,0 +1,128 @@
+"""The commands as functions that give DataFrames, for notebooks and scripts.
+
+`study` is what a command takes: a study file, or a built-in or stored study's name. `options` are
+those of the function that each one names. What a command prints under its table is in the
+DataFrame's `attrs["notes"]`.
+"""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pandas import DataFrame
+
+from runners import estimate_evidence
+from tracker.api import answers, history
+from tracker.api.answers import Study
+from tracker.errors import TrackerError
+from tracker.queries import EvidenceTable
+from tracker.sheets.history import history_frame
+from tracker.sheets.verdicts import verdict_frame
+from tracker.store.records import AnalysisRecord
+
+evidence = estimate_evidence
+
+
+def run(
+    study: str | Path,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = True,
+    keep: bool = False,
+) -> DataFrame:
+    """Run what a study lacks, and return its table. If a run fails, the rest are finished first.
+
+    With `keep`, runs from before an edit stand where they agree with the edited model.
+    """
+    from tracker.api import running
+
+    ran = running.run(study, jobs=jobs, scheduler=scheduler, progress=progress, keep=keep)
+    if failed := ran.outcome.failed:
+        raise TrackerError(
+            f"{len(failed)} of {len(set(ran.outcome.run_ids))} runs failed, and "
+            f"`tracker.table` has the rest. The first: {failed[0].error}"
+        )
+    if ran.table is None:
+        raise TrackerError(ran.absence)
+    return _table_frame(ran.table)
+
+
+def table(study: Study, **options: Any) -> DataFrame:
+    """The evidence table. See `tracker.queries.evidence_table`."""
+    return _table_frame(answers.table(study, **options))
+
+
+def verdict(study: Study, a: str, b: str, **options: Any) -> DataFrame:
+    """ln B of model `a` over model `b`. See `tracker.queries.verdicts`.
+
+    A row that gets no verdict has no number, and says why in `refusal`.
+    """
+    return verdict_frame(answers.verdict(study, a, b, **options))
+
+
+def runs(study: str | Path | None = None, **conditions: Any) -> DataFrame:
+    """The history, newest first. See `tracker.queries.history.find_runs`."""
+    return history_frame(history.runs(study, **conditions))
+
+
+def draws(
+    study: Study, model: str, size: int = 4000, *, dataset: str | None = None, seed: int = 1
+) -> DataFrame:
+    """Equally weighted draws from a model's stored posterior, a column for each parameter."""
+    from tracker.api import analyses
+
+    return DataFrame(analyses.draws(study, model, size, dataset, seed))
+
+
+def sweep(
+    study: Study, a: str, b: str, vary: Mapping[str, Sequence[float] | str], **options: Any
+) -> DataFrame:
+    """ln B against one or two hyperparameters. See `tracker.analysis.sweep.sweep`.
+
+    `attrs` also hold the verdict's `changes`, and the ids of any `failed` runs.
+    """
+    from tracker.api import analyses
+
+    return _analysis_frame(analyses.sweep(study, a, b, vary, **options))
+
+
+def forecast(
+    study: Study, a: str, b: str | Sequence[str], designs: Any = (), **options: Any
+) -> DataFrame:
+    """The ln B to expect from new observations. See `tracker.analysis.forecast.forecast`."""
+    from tracker.api import analyses
+
+    return _analysis_frame(analyses.forecast(study, a, b, designs, **options))
+
+
+def significance(study: Study, a: str, b: str, **options: Any) -> DataFrame:
+    """How often data simulated under `b` fit `a` as well. See `tracker.analysis.significance`."""
+    from tracker.api import analyses
+
+    return _analysis_frame(analyses.significance(study, a, b, **options))
+
+
+def diagnose(
+    study: Study, a: str | None = None, b: str | None = None, **options: Any
+) -> dict[str, DataFrame]:
+    """Tables of checks on one model, or on a Bayes factor. See `tracker.analysis.diagnose`."""
+    from tracker.api import analyses
+
+    found = analyses.diagnose(study, a, b, **options)
+    return {name: _with_attrs(check.table, notes=check.notes) for name, check in found.items()}
+
+
+def _table_frame(found: EvidenceTable) -> DataFrame:
+    groups = [{"size": each.size, "unit": each.unit, "power": each.power} for each in found.groups]
+    return _with_attrs(found.rows, notes=found.notes, groups=groups, averaged=found.averaged)
+
+
+def _analysis_frame(record: AnalysisRecord) -> DataFrame:
+    rest = {key: value for key, value in record.result.items() if key != "table"}
+    return _with_attrs(record.result["table"], **rest, id=record.id)
+
+
+def _with_attrs(frame: DataFrame, **attrs: Any) -> DataFrame:
+    frame.attrs.update(attrs)
+    return frame

@@ -1,0 +1,36 @@
+"""Running a study."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tracker.errors import TrackerError
+from tracker.execution.preview import PlannedRun, preview_study
+from tracker.execution.study import Outcome, run_study
+from tracker.identity.opening import open_study
+from tracker.queries import EvidenceTable, evidence_table
+from tracker.studies.study import Study, load_study
+
+
+@dataclass(frozen=True)
+class RanStudy:
+    """`table` is None if no cell has a result, and `absence` then says why."""
+
+    study: Study
+    outcome: Outcome
+    table: EvidenceTable | None
+    absence: str = ""
+
+
+def run(study: str | Path, **options: Any) -> RanStudy:
+    """`options` are those of `run_study`."""
+    loaded = load_study(study)
+    outcome = run_study(loaded, **options)
+    try:
+        return RanStudy(loaded, outcome, evidence_table(open_study(study, outcome.workspace)))
+    except TrackerError as error:
+        return RanStudy(loaded, outcome, None, str(error))
+
+
+def dry_run(study: str | Path, keep: bool = False) -> list[PlannedRun]:
+    return preview_study(load_study(study), keep=keep)

@@ -1,0 +1,27 @@
+"""A table with all that is needed to show it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """
+    Attributes:
+        headings: by column, where its name will not do.
+        decimals: by column, where its values have no error to be rounded to.
+        numeric: the columns of text that align as numbers.
+    """
+
+    frame: DataFrame
+    title: str = ""
+    notes: Sequence[str] = ()
+    headings: Mapping[str, str] = field(default_factory=dict)
+    decimals: Mapping[str, int] = field(default_factory=dict)
+    numeric: Collection[str] = ()

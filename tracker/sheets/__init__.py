@@ -1,0 +1,1 @@
+"""The results of queries and analyses, arranged for people and for programs."""
