@@ -2,10 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from typing import TypeAlias
 
-import numpy as np
 import pandas as pd
 
 from tracker.datasets.layout import Layout
@@ -13,11 +10,8 @@ from tracker.datasets.layout import Layout
 MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "—", "–", "?"])
 
 # Stricter than float(), which would read the time stamp 19470214_164800 as a number.
-_NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?)", re.I | re.ASCII)
-_INTEGER = re.compile(r"(?!-0+$)[+-]?\d{1,99}")  # A declination of -00 must stay a float.
-_SPELLING = str.maketrans({"−": "-", "d": "e", "D": "e"})  # typeset minus, Fortran exponent
-
-Values: TypeAlias = np.ndarray | pd.api.extensions.ExtensionArray
+NUMBER = r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf(?:inity)?)"
+_ANY_NUMBER = re.compile(r"(?!\d+\.\d\d?\.\d)[+−-]?[.,]?\d[\d.,'\s]*([eEdD][+−-]?\d+)?")
 
 
 def tidy(text: str) -> str:
@@ -25,80 +19,61 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\u202f", " ")
 
 
-def as_number(cell: str, layout: Layout) -> str | None:
-    """The cell as Python spells that number; None if it is not one."""
-    if layout.thousands and layout.thousands in cell:
-        mark = re.escape(layout.thousands)
-        if not re.match(rf"[+−-]?[1-9]\d{{0,2}}({mark}\d{{3}})+(?![\d{mark}])", cell):
-            return None
-        cell = cell.replace(layout.thousands, "")
-    if layout.decimal == ",":
-        if "." in cell:
-            return None
-        cell = cell.replace(",", ".")
-    if _NUMBER.fullmatch(cell):
-        return cell
-    respelled = cell.translate(_SPELLING)
-    return respelled if _NUMBER.fullmatch(respelled) and re.search("[−.]", cell) else None
-
-
 def looks_numeric(cell: str) -> bool:
     """Whether the cell is a number in any convention of decimal marks. 31.01.2020 is a date."""
-    return (
-        re.fullmatch(r"(?!\d+\.\d\d?\.\d)[+−-]?[.,]?\d[\d.,'\s]*([eEdD][+−-]?\d+)?", cell)
-        is not None
-    )
+    return _ANY_NUMBER.fullmatch(cell) is not None
 
 
-def typed(cells: Sequence[str], layout: Layout) -> Values:
+def respelled(column: pd.Series, layout: Layout) -> pd.Series:
+    """The cells that are not missing, with numbers as Python spells them."""
+    cells = column.dropna().astype("string[pyarrow]").str.strip().str.lower()
+    cells = cells[~cells.isin(MISSING)].str.replace("−", "-")
+    if mark := layout.thousands:
+        grouped = cells.str.fullmatch(
+            rf"[+-]?[1-9]\d?\d?(?:[{mark}]\d{{3}})+(?:[^\d{mark}][^{mark}]*)?"
+        )
+        cells = cells.mask(grouped, cells.str.replace(mark, ""))
+    if layout.decimal == ",":  # A point is then no part of a number.
+        cells = cells.str.replace(".", "?").str.replace(",", ".")
+    return cells.mask(cells.str.contains(".", regex=False), cells.str.replace("d", "e"))  # Fortran
+
+
+def typed(column: pd.Series, layout: Layout) -> pd.Series:
     """Numbers if every cell is a number or missing, truth values likewise, else text."""
-    numbers = []
-    for cell in cells:
-        number = as_number(cell, layout)
-        if number is None and cell.casefold() not in MISSING:
-            if all(cell.casefold() in ("true", "false") for cell in cells):
-                return np.array([cell.casefold() == "true" for cell in cells])
-            return as_text(cells)
-        numbers.append(number or "nan")
-    if all(number == "nan" or _INTEGER.fullmatch(number) for number in numbers):
-        return _whole([None if number == "nan" else int(number) for number in numbers])
-    return np.array(list(map(float, numbers)))
+    cells = respelled(column, layout)
+    if len(cells) == len(column) and cells.isin(["true", "false"]).all():
+        return (cells == "true").astype(bool)
+    if not cells.str.fullmatch(NUMBER).all():
+        return as_text(column)
+    # A declination of -00 must stay a float.
+    if len(cells) and cells.str.fullmatch(r"\+?\d{1,99}|-0*[1-9]\d{0,99}").all():
+        whole = pd.Series(list(map(int, cells.tolist())), cells.index)
+        if whole.dtype != object:
+            return widened(whole.convert_dtypes().reindex(column.index))
+        if whole.map("{:.15g}".format).nunique() < whole.nunique():  # Floats would merge them.
+            return whole.astype("str").reindex(column.index)
+    return cells.astype(float).reindex(column.index)
 
 
-def widened(column: pd.Series) -> Values:
+def widened(column: pd.Series) -> pd.Series:
     """A typed column in 64 bits, in which a model's sums neither overflow nor round."""
-    values = column.to_numpy(dtype=object, na_value=None, copy=True)
-    match pd.api.types.infer_dtype(values):
+    match pd.api.types.infer_dtype(column.dropna().to_numpy(dtype=object)):
         case "string" | "bytes":
-            texts = (v.decode() if isinstance(v, bytes) else v or "" for v in values)
-            return as_text(tidy(text).strip() for text in texts)
-        case "integer":
-            return _whole(values.tolist())
-        case "floating" if str(column.dtype).lower() in ("float16", "float32"):
+            texts = column.dropna().map(lambda v: tidy(v.decode() if isinstance(v, bytes) else v))
+            return as_text(texts).reindex(column.index)
+        case "integer" if not column.hasnans or column.astype(float).abs().max() >= 1e15:
+            kind = "Int64" if int(column.max()) < 2**63 else "UInt64"
+            return column.astype(kind if column.hasnans else kind.lower())
+        case "floating" if (kind := str(column.dtype).lower()) in ("float16", "float32"):
             # The 0.1 that its author wrote and a text file holds, not 0.10000000149.
-            return values.astype(str(column.dtype).lower()).astype(str).astype(float)
-        case "floating" | "decimal" | "empty":
-            return values.astype(float)
+            return pd.Series(column.astype(kind).to_numpy().astype(str).astype(float), column.index)
+        case "integer" | "floating" | "decimal" | "empty":
+            return column.dropna().astype(float).reindex(column.index)
         case "boolean" if not column.hasnans:
-            return values.astype(bool)
-    return column.array
+            return column.astype(bool)
+    return column
 
 
-def as_text(cells: Iterable[str]) -> Values:
-    return pd.Series([cell or None for cell in cells], dtype="str").array
-
-
-def _whole(values: list[int | None]) -> Values:
-    """Integers become floats only where a gap needs NaN, or 64 bits are too few, and none merge."""
-    present = {value for value in values if value is not None}
-    low, high = min(present, default=0), max(present, default=0)
-    kind = (
-        "Int64" if -(2**63) <= low <= high < 2**63 else "UInt64" if 0 <= low <= high < 2**64 else ""
-    )
-    if kind and None not in values:
-        return np.array(values, dtype=kind.lower())
-    if kind and max(high, -low) >= 10**15:
-        return pd.array(values, dtype=kind)
-    if len({f"{value:.15g}" for value in present}) < len(present):
-        return as_text("" if value is None else str(value) for value in values)
-    return np.array(values, dtype=float)
+def as_text(column: pd.Series) -> pd.Series:
+    cells = column.dropna().astype("string").str.strip()
+    return cells[cells != ""].astype("str").reindex(column.index)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from tracker.datasets.cells import MISSING, as_number, looks_numeric
+from tracker.datasets.cells import NUMBER, looks_numeric, respelled
 from tracker.datasets.layout import Layout
 from tracker.errors import TrackerError, unknown
 
@@ -49,7 +49,7 @@ def numbers(table: pd.DataFrame, name: str, positive: bool = False) -> np.ndarra
     """A column of finite numbers."""
     values = column(table, name)
     if not pd.api.types.is_numeric_dtype(values):
-        values = pd.Series(_parse(table, name), index=values.index)
+        values = _parse(table, name)
     array = values.to_numpy(dtype=float, na_value=np.nan, copy=True)
     require_present(table, name, ~np.isnan(array))
     require(table, name, np.isfinite(array), "is not finite")
@@ -84,20 +84,19 @@ def require_present(table: pd.DataFrame, name: str, present: ArrayLike) -> None:
     )
 
 
-def _parse(table: pd.DataFrame, name: str) -> list[float]:
+def _parse(table: pd.DataFrame, name: str) -> pd.Series:
     """The numbers in a column of text. It is text because a cell is at fault, as a rule."""
     layout = Layout.model_validate(table.attrs.get("marks", {}))
-    cells = ["" if pd.isna(cell) else str(cell) for cell in column(table, name)]
-    parsed = ["nan" if cell.casefold() in MISSING else as_number(cell, layout) for cell in cells]
-    if None in parsed:
-        cell, mend = cells[parsed.index(None)], "Mend it, or list the row in `skip`"
+    values = column(table, name).reset_index(drop=True)
+    cells = respelled(values, layout)
+    if len(faulty := cells.index[~cells.str.fullmatch(NUMBER)]):
+        cell, mend = str(values[faulty[0]]), "Mend it, or list the row in `skip`"
         if looks_numeric(cell) and "." in cell and layout.decimal == ",":
             mend = 'The decimal mark is set to ",". If points group digits, set thousands = "."'
         elif looks_numeric(cell) and re.search(r"[,' ]", cell):
             mend = 'For a decimal comma set decimal = ",", and for grouped digits `thousands`'
-        ok = [number is not None for number in parsed]
-        require(table, name, ok, f"is not a number. {mend} under [dataset]")
-    return [float(number or "nan") for number in parsed]
+        require(table, name, ~values.index.isin(faulty), f"is not a number. {mend} under [dataset]")
+    return cells.astype(float).reindex(values.index)
 
 
 def _matches(names: Iterable[str], name: str) -> list[str]:

@@ -10,27 +10,45 @@ from typing import Any
 import pandas as pd
 
 from tracker import limits
+from tracker.datasets import grid
 from tracker.datasets.cells import tidy
-from tracker.datasets.grid import Row
 from tracker.datasets.layout import Layout
 
 # These text formats share their endings with plain tables, but each declares itself.
 _DECLARATIONS = {
-    "ecsv": r"\A# %ECSV",
     "cds": r"^Byte-by-byte Description",
     "ipac": r"\A(\\.*\n|\n)*+(\|.*\n){1,4}+\s*[^|\s]",
     "rdb": r"\A(#.*\n|\n)*+.+\n\d*[NS](\t\d*[NS])+ *\n",
+    # VizieR's, and RDB with no types: names, perhaps units (which are not numbers), and dashes.
+    "tab": r"\A(#.*\n| *\n)*+[^\t;|\n]+(?P<bar>[\t;|]) *[^\s;|].*\n"
+    r"((?!(.*[\t;|])? *-?[\d.,]+ *[\t;|\n]).*\n)?(?=.*---)-+((?P=bar)-+)+ *\n",
 }
 
 
-def stated_format(text: str, suffix: str) -> str | None:
-    found = (name for name, sign in _DECLARATIONS.items() if re.search(sign, text[: 10**6], re.M))
-    return next(found, "ecsv" if suffix == ".ecsv" else None)
-
-
-def read_ascii(text: str, format: str) -> pd.DataFrame:
-    lines = [line.rstrip(" ") for line in text.split("\n") if line.strip()]
-    return _astropy(lines, format=f"ascii.{format}", guess=False)
+def read_text(text: str, suffix: str, layout: Layout, path: Path) -> tuple[pd.DataFrame, bool]:
+    """The table, and whether its format has types. If not, its cells are text."""
+    lines = {n: line.rstrip(" ") for n, line in enumerate(text.split("\n"), 1) if line.strip()}
+    if suffix == ".ecsv" or text.startswith("# %ECSV"):
+        return _astropy(list(lines.values()), format="ascii.ecsv", guess=False), True
+    signs = {name: re.search(sign, text[: 10**6], re.M) for name, sign in _DECLARATIONS.items()}
+    format = next(filter(signs.get, signs), None)
+    if not format or layout.header or layout.names or layout.comment != "#":
+        return grid.read_text(text, layout, path), False
+    starts = [n for n, line in lines.items() if line.startswith("#Table\t")]
+    index = layout.choose([lines[n][7:].strip(":") for n in starts] or [""], path)
+    first, end = [0, *starts[1:], max(lines) + 1][index : index + 2]
+    rows = [n for n in lines if first <= n < end and (lines[n][0] != "#" or format == "cds")]
+    options: dict[str, Any] = {"data_start": 2} if format == "rdb" else {}
+    if sign := signs["tab"]:  # Its cells stay text, for `decimal` and `text` to decide.
+        start = next(i for i, n in enumerate(rows, 1) if not lines[n].strip("-" + sign["bar"]))
+        options = {"delimiter": sign["bar"], "data_start": start, "converters": {"*": str}}
+    frame = _astropy([lines[n] for n in rows], format=f"ascii.{format}", guess=False, **options)
+    data = rows[options.get("data_start", len(rows) - len(frame)) :]
+    if len(data) != len(frame):  # astropy takes all that follows it for one cell.
+        raise ValueError("a quotation mark is unclosed")
+    comments = sorted(n for n in lines.keys() - rows if rows[0] < n < end)
+    grid.warn_of({n: lines[n][1:].split("\t") for n in comments}, frame.shape[1], path)
+    return frame.set_axis(data), format != "tab"
 
 
 def _fits(content: bytes, layout: Layout, path: Path) -> pd.DataFrame:
@@ -63,7 +81,11 @@ def _astropy(source: Any, **options: Any) -> pd.DataFrame:
             warnings.simplefilter("ignore", category)
         table = Table.read(source, **options)
     table.convert_bytestring_to_unicode()
-    return table[[name for name in table.colnames if table[name].ndim == 1]].to_pandas()
+    return _numbered(table[[n for n in table.colnames if table[n].ndim == 1]].to_pandas())
+
+
+def _numbered(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.set_axis(range(1, len(frame) + 1)).rename(columns=lambda name: str(name).strip())
 
 
 def _parquet(content: bytes, layout: Layout, path: Path) -> pd.DataFrame:
@@ -73,7 +95,7 @@ def _parquet(content: bytes, layout: Layout, path: Path) -> pd.DataFrame:
     limits.require_rows(file.metadata.num_rows, path)
     flat = [field.name for field in file.schema_arrow if not types.is_nested(field.type)]
     table = pd.read_parquet(io.BytesIO(content), columns=flat, dtype_backend="numpy_nullable")
-    return table.reset_index() if any(table.index.names) else table
+    return _numbered(table.reset_index() if any(table.index.names) else table)
 
 
 BINARY = {
@@ -83,23 +105,23 @@ BINARY = {
 }
 
 
-def read_sheet(content: bytes, layout: Layout, path: Path) -> list[Row]:
+def read_sheet(content: bytes, layout: Layout, path: Path) -> pd.DataFrame:
     """A sheet has titles and stray text as a typed table has not, so it is read as text is."""
     from openpyxl import load_workbook
 
-    sheets: dict[str, list[Row]] = {}
+    sheets: dict[str, grid.Rows] = {}
     for sheet in load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets:
         sheet.reset_dimensions()  # Some programs state too few rows.
-        rows = sheets[sheet.title] = []
+        rows = sheets[sheet.title] = {}
         for number, values in enumerate(sheet.values, start=1):
             limits.require_rows(number - 1, path)
-            rows.append(Row(number, [_spelled(value, layout) for value in values]))
+            rows[number] = [_spelled(value, layout) for value in values]
     names = list(sheets)
     if layout.sheet is None:  # A sheet with no number holds notes.
-        names = [name for name in names if any(row.numeric for row in sheets[name])] or names
+        names = [n for n in names if any(map(grid.numbers_in, sheets[n].values()))] or names
     rows = sheets[names[layout.choose(names, path, "sheet")]]
-    width = max((len(row.cells) for row in rows), default=0)
-    return [Row(row.number, row.cells + [""] * (width - len(row.cells))) for row in rows]
+    width = max(map(len, rows.values()), default=0)
+    return grid.to_frame({n: r + [""] * (width - len(r)) for n, r in rows.items()}, layout, path)
 
 
 def _spelled(value: object, layout: Layout) -> str:

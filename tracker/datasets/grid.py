@@ -1,12 +1,15 @@
-"""From rows of cells, as in a text file or a spreadsheet, to named columns of text."""
+"""Plain text and spreadsheets, whose header has to be found.
 
+The header is the only row of words above the numbers that is as wide as they are.
+"""
+
+import csv
+import io
 import logging
 import re
-from collections.abc import Set
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from statistics import mode
-from typing import NamedTuple
 
 import pandas as pd
 
@@ -16,138 +19,156 @@ from tracker.errors import TrackerError
 
 log = logging.getLogger(__name__)
 
-_SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")
-_TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
-_SEPARATOR_MEND = (
-    "Text that holds the separator needs quotes. If the rows are split wrongly, set `separator`, "
-    'or decimal = "," for numbers such as 1,5.'
-)
+Rows = dict[int, list[str]]  # by their numbers in the file
+
+_CELL_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")
+_SPLIT = 'If rows are split wrongly, quote their text, or set `separator` or decimal = ",".'
 
 
-class Row(NamedTuple):
-    number: int
-    cells: list[str]
-    commented: bool = False
+def read_text(text: str, layout: Layout, path: Path) -> pd.DataFrame:
+    mark, separator = layout.comment, layout.separator or _separator(text, layout)
+    if separator == " ":
+        text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
+    dialect = csv.reader([], delimiter=separator, skipinitialspace=True).dialect
+    rows, lines = {}, enumerate(io.StringIO(text), start=1)
+    for number, line in lines:
+        if mark and line.lstrip().startswith(mark):  # Its quotes need not close.
+            first, *rest = next(csv.reader([line.lstrip().lstrip(mark)], dialect)) or [""]
+            rows[number] = [mark + first.strip(), *map(str.strip, rest)]
+            continue
+        record = chain([line], (more for _, more in lines)) if '"' in line else [line]
+        try:
+            rows[number] = list(map(str.strip, next(csv.reader(record, dialect, strict=True))))
+        except csv.Error as error:
+            raise TrackerError(
+                f"{path}, row {number}: a quotation mark is unclosed or misplaced. {_SPLIT}"
+            ) from error
+    if re.match(r'".*"\n"\w[^",]*"', text) and len(rows[1]) + 1 == len(rows[2]):
+        rows[1].insert(0, "")  # R quotes its rows' names, and gives that column no name.
+    return to_frame(rows, layout, path, spaced=separator == " ")
 
-    def __str__(self) -> str:
-        return f"{self.number} ({', '.join(self.cells):.80})"
 
-    @property
-    def width(self) -> int:
-        """The number of cells, but for empty ones at the end."""
-        return max((index + 1 for index, cell in enumerate(self.cells) if cell), default=0)
-
-    @property
-    def numeric(self) -> set[int]:
-        return {index for index, cell in enumerate(self.cells) if looks_numeric(cell)}
-
-    def can_name(self, columns: Set[int]) -> bool:
-        """Whether it has words for these columns, and not just gap marks or units in brackets."""
-        names = [cell for index, cell in enumerate(self.cells) if index in columns]
-        words = (name for name in names if name.casefold() not in MISSING and name[0] not in "([")
-        return any(map(str.isalpha, "".join(words))) and not self.numeric
+def _separator(text: str, layout: Layout) -> str:
+    """The first that most of the last lines hold, so that a title or a broken row has no say."""
+    lines = re.sub(r'"[^"\n]*"', "x", text[-(10**5) :]).split("\n")
+    lines = [each for each in lines if not each.lstrip().startswith(layout.comment or "\n")]
+    filled = [line.strip(" ") for line in lines if line.strip(" \t,;")]
+    last = filled[len(filled) // 2 :]
+    order = "\t;| ," if "," in (layout.decimal, layout.thousands) else "\t;,| "
+    return next((s for s in order if 2 * sum(s in line for line in last) >= len(last)), "\t")
 
 
-def to_frame(rows: list[Row], layout: Layout, path: Path) -> pd.DataFrame:
-    """Its index is the rows' numbers."""
-    rows = [
-        _marked(r, layout.comment) for r in rows if any(r.cells) and r.number not in layout.skip
-    ]
-    header = next((row for row in rows if row.number == layout.header), Row(0, []))
-    if layout.header and not header.cells:
+def to_frame(rows: Rows, layout: Layout, path: Path, spaced: bool = False) -> pd.DataFrame:
+    """The cells below the header, as text, by their rows' numbers."""
+    rows = {n: row for n, row in rows.items() if any(row) and n not in layout.skip}
+    plain, mark = rows.copy(), layout.comment
+    for n, row in rows.items():
+        if mark and row[0].startswith(mark) and row[0] not in _CELL_ERRORS:
+            row[0] = plain.pop(n)[0].lstrip(mark).strip()
+    if not plain:
+        return pd.DataFrame()
+    if layout.header and layout.header not in rows:
         raise TrackerError(f"{path}: header = {layout.header}, but that row is empty.")
-    if not (layout.header or layout.names):
-        header = _find_header(rows, layout, path)
-    names = layout.names or header.cells[: header.width]
-    below = [row for row in rows if row.number > header.number]
-    _refuse_second_table(header, below, path)
-    data = [row for row in below if not row.commented]
-    for row in data:
-        if layout.ragged:
-            row.cells.extend([""] * (len(names) - len(row.cells)))
-        if len(row.cells) != len(names) and not row.width <= len(names) <= len(row.cells):
+    header = layout.header or (0 if layout.names else _header(rows, plain, spaced, layout, path))
+    names = layout.names or rows[header][: _width(rows[header])]
+    _require_one_table(header, rows, plain, layout, path)
+    warn_of({n: rows[n] for n in rows if n > header and n not in plain}, len(names), path)
+
+    data, width = {n: row for n, row in plain.items() if n > header}, len(names)
+    if re.fullmatch("[-:+ ]*---[-:+ ]*", " ".join(data.get(header + 1, ""))):
+        del data[header + 1]  # The names are underlined.
+    for n, row in data.items():
+        if len(row) == width:
+            continue
+        # Only words after the last number are joined, so no value can shift to another column.
+        if spaced and len(row) > width and max(numbers_in(row), default=None) == width - 2:
+            row[width - 1 :] = [" ".join(row[width - 1 :])]
+        if _width(row) > width or (len(row) < width and not layout.ragged):
             raise TrackerError(
-                f"{path}, row {row.number} has {row.width} cells, but there are {len(names)} "
-                f"columns ({', '.join(names):.200}). Mend the row, or leave it out with "
-                f"skip = [{row.number}] under [dataset]. {_SEPARATOR_MEND}"
+                f"{path}, row {n} has {_width(row)} cells, but there are {width} columns "
+                f"({', '.join(names):.200}). Mend it, or under [dataset] set skip = [{n}]. {_SPLIT}"
             )
-    for index, cell in enumerate(data[-1].cells[: len(names)] if len(data) > 2 else ()):
-        if _TOTAL.fullmatch(cell) and not any(row.cells[index] == cell for row in data[:-1]):
-            raise TrackerError(
-                f"{path}, row {data[-1].number} ('{cell}') seems to sum up the rows above. Leave "
-                f"it out with skip = [{data[-1].number}] under [dataset]; if it is data, rename it."
-            )
-    hidden = [row for row in below if row.commented and row.numeric and row.width == len(names)]
-    if hidden:
+        data[n] = (row + [""] * width)[:width]
+    frame = pd.DataFrame(list(data.values()), list(data), range(width), dtype=object)
+    kept = {i: name or f"column {i + 1}" for i, name in enumerate(names) if name or frame[i].any()}
+    return frame[list(kept)].rename(columns=kept)
+
+
+def warn_of(comments: Rows, width: int, path: Path) -> None:
+    if hidden := [n for n, row in comments.items() if _width(row) == width and numbers_in(row)]:
         log.warning(
-            f"{path}: {len(hidden)} row(s) that start with {layout.comment} were left out as "
-            f'comments, from row {hidden[0].number}. If they are data, set comment = "".'
+            f"{path}: {len(hidden)} row(s) were left out as comments, from row {hidden[0]}. "
+            'If they are data, set comment = "".'
         )
-    kept = [i for i, name in enumerate(names) if name or any(row.cells[i] for row in data)]
-    values = [[row.cells[i] for i in kept] for row in data]
-    names = [names[i] or f"column {i + 1}" for i in kept]
-    return pd.DataFrame(values, [row.number for row in data], names, dtype=object)
 
 
-def _marked(row: Row, mark: str) -> Row:
-    first = row.cells[0]
-    if mark and first.startswith(mark) and first not in _SPREADSHEET_ERRORS:
-        return Row(row.number, [first.lstrip(mark).strip(), *row.cells[1:]], commented=True)
-    return row
-
-
-def _find_header(rows: list[Row], layout: Layout, path: Path) -> Row:
-    """The only row above the data that can name them. A comment serves if no other does."""
-    plain = [row for row in rows if not row.commented]
-    last = plain[-25:][::-1]  # A tie goes to the later row, which is the less likely to be a title.
-    if not any(row.numeric for row in last):  # With no numbers, nothing tells names from values.
-        return next((r for r in plain if r.width >= mode(r.width for r in last)), Row(0, []))
-    numeric = mode(frozenset(row.numeric) for row in last if row.numeric)
-    sample = [row for row in last if row.numeric >= numeric]
-    width, widest = mode(row.width for row in sample), mode(len(row.cells) for row in sample)
-    start = next(row.number for row in plain if row.numeric >= numeric)
-    above = [row for row in rows if row.number < start]
-    fit = [row for row in above if width <= row.width and (row.width <= widest or layout.ragged)]
-    found = [row for row in fit if row.can_name(numeric)]
-    found = [row for row in found if not row.commented] or found
+def _header(rows: Rows, plain: Rows, spaced: bool, layout: Layout, path: Path) -> int:
+    last = list(plain.values())[:-26:-1]  # A tie goes to the later row, less likely a title.
+    if not any(map(numbers_in, last)):  # With no numbers, nothing tells names from values.
+        return next(n for n, row in plain.items() if _width(row) >= mode(map(_width, last)))
+    numeric = mode(filter(None, map(numbers_in, last)))
+    sample = [row for row in last if numbers_in(row) >= numeric]
+    least, most = min(map(_width, sample)), 999 if layout.ragged else max(map(len, sample))
+    if spaced and least < most:  # The words after the last number may be one remark.
+        least = min(least, max(numeric) + 2)
+    start = next(n for n, row in plain.items() if numbers_in(row) >= numeric)
+    worded = [n for n in rows if n < start and _can_name(rows[n], numeric)]
+    found = [n for n in worded if least <= _width(rows[n]) <= most]
+    found = [n for n in found if n in plain] or found
     if len(found) > 1:
+        first, second = found[-2:]
         raise TrackerError(
-            f"{path}: rows {found[-2]} and {found[-1]} could each be the header. Under [dataset], "
-            f"set header = {found[-2].number} or {found[-1].number}, and list a row of units below "
-            "it in `skip`."
+            f"{path}: rows {_shown(first, rows)} and {_shown(second, rows)} could each be the "
+            f"header. Under [dataset], set header = {first} or {second}, and list units in `skip`."
         )
     # Between spaces, a comment that other words follow may be a sentence of the right length.
-    if found and found[0].commented and layout.separator == " ":
-        found = [] if any(row.can_name({0, 1}) for row in above if row > found[0]) else found
-    if not found:
-        likely = fit[:1] if above else plain[:1]
-        maybe = f"header = {likely[0].number} if that row does, or " if likely else ""
+    if not found or (spaced and found[0] not in plain and found[0] != worded[-1]):
         raise TrackerError(
-            f"{path}: the data from row {start} have {width} columns, but no row clearly names "
-            f"them. Under [dataset], set {maybe}"
-            f"names = {[f'c{i + 1}' for i in range(width)]!s:.200}. {_SEPARATOR_MEND}"
+            f"{path}: the data from row {start} have {least} columns, but no row clearly names "
+            f"them. Under [dataset], set `header` to the number of the row that does, or "
+            f"names = {[f'c{i + 1}' for i in range(least)]!s:.200}. {_SPLIT}"
         )
-    for names, values in pairwise(row for row in plain if row < found[0]):
-        if values.numeric and names.width == values.width:
-            raise _two_tables(names, found[0], path)
     return found[0]
 
 
-def _refuse_second_table(header: Row, below: list[Row], path: Path) -> None:
-    """It starts with names: after a break, or with one of the first table's."""
-    begun = False
-    for before, row, after in zip(below, below[1:], below[2:], strict=False):
-        begun = begun or (not before.commented and bool(before.numeric))
-        apart = row.number > before.number + 1 or before.commented or row.cells[0] in header.cells
-        renames = header.commented and row.width == header.width and row.cells != header.cells
-        may_start = begun and apart and (renames or not row.commented) and not after.commented
-        if may_start and row.can_name(after.numeric):
-            raise _two_tables(header if header.number else below[0], row, path)
+def _require_one_table(header: int, rows: Rows, plain: Rows, layout: Layout, path: Path) -> None:
+    """Numbers in line above the header are another table, and so are new names below it."""
+    title = [n for n in plain if n < header and not layout.header]
+    found = [
+        n for n, m in pairwise(title) if numbers_in(rows[m]) and _width(rows[n]) == _width(rows[m])
+    ]
+    names = rows.get(header, [])
+    start = next((n for n in plain if n > header and numbers_in(rows[n])), max(rows))
+    for n, after in pairwise(n for n in rows if n > start):
+        if n in plain:  # Stray words among the data are left to the check of their column.
+            suspect = n - 1 not in plain or rows[n][0] in names
+        else:
+            suspect = header not in plain and len(rows[n]) == len(names) and rows[n] != names
+        if suspect and after in plain and _can_name(rows[n], numbers_in(rows[after])):
+            found.append(n)
+    if found:
+        first, second = sorted([found[0], header or start])
+        raise TrackerError(
+            f"{path} seems to hold two tables, from rows {_shown(first, rows)} and "
+            f"{_shown(second, rows)}. Give each its own file; or under [dataset] read the second "
+            f"with header = {second}, or list stray rows in `skip`."
+        )
 
 
-def _two_tables(first: Row, second: Row, path: Path) -> TrackerError:
-    return TrackerError(
-        f"{path} seems to hold two tables, from rows {first} and {second}. Give each its own file; "
-        f"or under [dataset] read the second with header = {second.number}, or list stray rows in "
-        "`skip`."
-    )
+def _can_name(row: list[str], columns: frozenset[int]) -> bool:
+    """Whether it has words for these columns, and not just gap marks or units in brackets."""
+    names = (cell for i, cell in enumerate(row) if i in columns and cell.casefold() not in MISSING)
+    return not numbers_in(row) and any(re.match(r"(?![(\[]).*[^\W\d]", name) for name in names)
+
+
+def numbers_in(row: list[str]) -> frozenset[int]:
+    return frozenset(index for index, cell in enumerate(row) if looks_numeric(cell))
+
+
+def _width(row: list[str]) -> int:
+    """The number of cells, but for empty ones at the end."""
+    return max((index + 1 for index, cell in enumerate(row) if cell), default=0)
+
+
+def _shown(number: int, rows: Rows) -> str:
+    return f"{number} ({', '.join(rows[number]):.80})"

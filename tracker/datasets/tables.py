@@ -1,6 +1,8 @@
 """The one reader of tables, for every problem."""
 
 import gzip
+import io
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,9 +10,11 @@ from typing import Any
 import pandas as pd
 
 from tracker import limits
-from tracker.datasets import cells, columns, delimited, formats, grid
+from tracker.datasets import cells, columns, formats
 from tracker.datasets.layout import Layout
 from tracker.errors import TrackerError
+
+_TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 
 
 def read_table(path: Path | str, options: Mapping[str, Any] | None = None) -> pd.DataFrame:
@@ -31,11 +35,19 @@ def read_table(path: Path | str, options: Mapping[str, Any] | None = None) -> pd
             f"{path} cannot be read as a {suffix} table: {error}. Check that it is whole, "
             "and that its ending fits its format."
         ) from error
+    limits.require_rows(len(frame), path)
+    frame = frame.drop(list(layout.skip), errors="ignore")
     if frame.empty:
         raise TrackerError(f"{path} has no rows of data.")
     if frame.columns.has_duplicates:
         twice = frame.columns[frame.columns.duplicated()][0]
         raise TrackerError(f"{path} has two columns named '{twice}'. Rename one.")
+    for name, cell in frame.iloc[-1].items() if len(frame) > 2 and not is_typed else ():
+        if _TOTAL.fullmatch(str(cell)) and (frame[name] == cell).sum() == 1:
+            raise TrackerError(
+                f"{path}, row {frame.index[-1]} ('{cell}') seems to sum up the rows above. Leave "
+                f"it out with skip = [{frame.index[-1]}] under [dataset]; if it is data, rename it."
+            )
 
     renamed = {columns.find(frame, theirs, path): ours for ours, theirs in layout.columns.items()}
     if len(renamed) < len(layout.columns):
@@ -45,9 +57,9 @@ def read_table(path: Path | str, options: Mapping[str, Any] | None = None) -> pd
     for theirs, column in frame.items():
         ours = renamed.get(theirs, theirs)
         if text & {theirs.casefold(), ours.casefold()}:
-            values = cells.as_text(column.astype("string").fillna(""))
+            values = cells.as_text(column)
         else:
-            values = cells.widened(column) if is_typed else cells.typed(column.tolist(), layout)
+            values = cells.widened(column) if is_typed else cells.typed(column, layout)
         if theirs in renamed or theirs.casefold() not in replaced:
             found[ours] = values
     table = pd.DataFrame(found, index=frame.index.rename("row"))
@@ -64,14 +76,18 @@ def _read(path: Path, suffix: str, layout: Layout) -> tuple[pd.DataFrame, bool]:
     if len(content) > most * 10**6:
         raise TrackerError(f"{path} unpacks to over the limit of {most} MB. Drop some columns.")
     if suffix in (".xlsx", ".xlsm"):
-        return grid.to_frame(formats.read_sheet(content, layout, path), layout, path), False
+        return formats.read_sheet(content, layout, path), False
     if suffix in formats.BINARY:
-        frame = formats.BINARY[suffix](content, layout, path)
-    else:
-        text = delimited.decode(content, layout.encoding, path)
-        if not (format := formats.stated_format(text, suffix)):
-            return delimited.read(text, layout, path), False
-        frame = formats.read_ascii(text, format)
-    limits.require_rows(len(frame), path)
-    frame = frame.set_axis(range(1, len(frame) + 1)).rename(columns=lambda name: str(name).strip())
-    return frame.drop(list(layout.skip), errors="ignore"), True
+        return formats.BINARY[suffix](content, layout, path), True
+    try:
+        text = io.TextIOWrapper(io.BytesIO(content), layout.encoding).read()
+    except (UnicodeError, LookupError):
+        text = "\0"
+    if "\0" in text:
+        raise TrackerError(
+            f"{path} is not {layout.encoding} text. Save it as UTF-8, or set its encoding under "
+            '[dataset], as in encoding = "cp1252" or "utf-16". A file in another format must '
+            "end in .fits, .parquet or .xlsx."
+        )
+    limits.require_rows(text.count("\n") - 1, path)
+    return formats.read_text(cells.tidy(text.removeprefix("\ufeff")), suffix, layout, path)

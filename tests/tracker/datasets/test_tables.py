@@ -78,7 +78,7 @@ def test_free_text_may_end_a_row_of_spaces_but_never_shifts_a_number(read):
     table = read(text)
     assert table["y"].tolist() == [1.5, 2.5, 3.5, 4.5]
     assert table["lines"].tolist() == ["Fe II", "Mg", "Fe II and Mg", "Si"]
-    with pytest.raises(TrackerError, match="row 2 has 4 cells"):
+    with pytest.raises(TrackerError, match="row 2 has 5 cells"):
         read(text.replace("A1", "NGC 1234"))
 
 
