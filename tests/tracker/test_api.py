@@ -92,7 +92,7 @@ def test_a_copy_of_a_built_in_study_has_a_name_of_its_own(name):
 def test_an_example_is_a_valid_study_of_data_marked_as_simulated(path, public_data):
     if path.parent.name == "exoplanets":
         public_data("eprv3/rvs_0001.txt")
-    assert {dataset.simulated for dataset in plan(load_study(path)).datasets} == {True}
+    assert {run.dataset.simulated for run in plan(load_study(path))} == {True}
 
 
 @pytest.mark.slow
@@ -147,4 +147,4 @@ def test_the_demo_finds_its_dipole_and_names_commands_that_work():
 def test_the_full_demo_is_the_quasar_table_on_simulated_data():
     full, real = load_study("demo-full"), load_study("quasar")
     assert (full.hypotheses, set(full.error_models)) == (real.hypotheses, set(real.error_models))
-    assert [dataset.simulated for dataset in plan(full).datasets] == [True]
+    assert {run.dataset.simulated for run in plan(full)} == {True}

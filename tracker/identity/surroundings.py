@@ -18,6 +18,7 @@ from tracker.workspace import Workspace
 
 MOST_FILES = 20_000
 _HASHED_BYTES = 1_000_000  # A larger file may be anything; its stamp shows a write to it.
+_PATHS = (records.FILE, records.LOADER_FILE, records.FOLDER)
 _SHELLS_OWN = ("_", "OLDPWD", "PWD", "SHLVL")
 
 
@@ -31,8 +32,7 @@ class Surroundings:
     def __init__(self, plan: Plan, workspace: Workspace) -> None:
         self._folder = plan.source.folder
         self.unchecked: list[str] = []
-        # A model may name its files from the root, and then reads the same ones after a move.
-        self._common = digest(plan.source.model_hash, str(self._folder), libraries.installed_hash())
+        self._common = digest(plan.source.model_hash, libraries.installed_hash())
         self._datasets = {
             label: entry and digest(dataset_signature(entry), entry.credit)
             for label, entry in plan.datasets.items()
@@ -47,7 +47,8 @@ class Surroundings:
         """What one model of a study writes is no reason to probe any of them."""
         inputs = {each for configuration in configurations for each in configuration.inputs}
         outputs = {each.path(self._folder) for each in inputs if each.kind == records.OUTPUT}
-        self._beside = digest({str(p): v for p, v in self._files.items() if p not in outputs})
+        files = ((path, state) for path, state in self._files.items() if path not in outputs)
+        self._beside = digest({os.path.relpath(path, self._folder): state for path, state in files})
 
     def of(self, dataset: str, configuration: Configuration, given: Mapping[str, Any]) -> str:
         """Those of one cell, whose prior gives these hyperparameters."""
@@ -55,6 +56,9 @@ class Surroundings:
         if Input(records.ALL_HYPERPARAMETERS) not in inputs:
             given = {k: v for k, v in given.items() if k in configuration.hyperparameters}
         states = {f"{each.kind} {each.name}": s for each in inputs if (s := self._state(each))}
+        if any(each.kind in _PATHS for each in inputs):
+            # It may name them from the root, and then still reads the old ones after a move.
+            states["place"] = str(self._folder)
         parts = self._common, self._beside, self._datasets[dataset]
         return digest(*parts, configuration.key, dict(given), states)
 

@@ -74,7 +74,7 @@ def test_retraction_can_be_undone_and_needs_a_finished_run(store):
     annotations.restore(store, run)
     assert get_run(store, run.id) == run
 
-    running = claims.claim(store, wanted(store, study, "b"), claims.Claimant("ann", "w"))
+    running = claims.claim(store, wanted(store, study, "b"), claims.Claimant("ann", "w", study.id))
     with pytest.raises(TrackerError, match="only a finished run"):
         annotations.retract(store, get_run(store, running.run_id))
 

@@ -118,6 +118,6 @@ def test_the_public_catalogue_has_the_papers_groups(public_data):
 def test_a_simulated_dataset_says_so():
     dataset = Dataset.of("", simulated({"size": 40, "truth": {"B": 0.3}}))
     assert dataset.simulated
-    assert len(dataset.table) == 40
+    assert len(dataset.data) == 40
     with pytest.raises(TrackerError, match="size must be a whole number"):
         simulated({"size": 10**9})

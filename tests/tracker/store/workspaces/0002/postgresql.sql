@@ -55,7 +55,8 @@ CREATE TABLE public.cells (
     configuration_id integer NOT NULL,
     dataset text NOT NULL,
     prior text NOT NULL,
-    hyperparameters text NOT NULL
+    hyperparameters text NOT NULL,
+    surroundings text
 );
 CREATE SEQUENCE public.cells_id_seq
     AS integer
@@ -150,7 +151,8 @@ CREATE SEQUENCE public.estimates_id_seq
 ALTER SEQUENCE public.estimates_id_seq OWNED BY public.estimates.id;
 CREATE TABLE public.inputs (
     id integer NOT NULL,
-    run_id integer NOT NULL,
+    configuration_id integer,
+    analysis_id integer,
     kind text NOT NULL,
     name text NOT NULL,
     digest text NOT NULL
@@ -224,11 +226,7 @@ ALTER SEQUENCE public.parameter_summaries_id_seq OWNED BY public.parameter_summa
 CREATE TABLE public.passed_probes (
     id integer NOT NULL,
     run_id integer NOT NULL,
-    configuration_key text NOT NULL,
     surroundings text NOT NULL,
-    author text NOT NULL,
-    draws integer NOT NULL,
-    kept boolean NOT NULL,
     passed_at timestamp without time zone NOT NULL
 );
 CREATE SEQUENCE public.passed_probes_id_seq
@@ -338,7 +336,8 @@ CREATE TABLE public.study_runs (
     run_id integer NOT NULL,
     dataset text NOT NULL,
     prior text NOT NULL,
-    role text NOT NULL
+    role text NOT NULL,
+    kept_for integer
 );
 CREATE SEQUENCE public.study_runs_id_seq
     AS integer
@@ -384,29 +383,29 @@ ALTER TABLE ONLY public.searches ALTER COLUMN id SET DEFAULT nextval('public.sea
 ALTER TABLE ONLY public.studies ALTER COLUMN id SET DEFAULT nextval('public.studies_id_seq'::regclass);
 ALTER TABLE ONLY public.study_runs ALTER COLUMN id SET DEFAULT nextval('public.study_runs_id_seq'::regclass);
 ALTER TABLE ONLY public.tags ALTER COLUMN id SET DEFAULT nextval('public.tags_id_seq'::regclass);
-INSERT INTO public.analyses VALUES (1, 1, '2a579371527147efba15b0f301f7fc99', 'sweep', 'test', '{"a": "free", "b": "zero", "dataset": "data", "vary": {"scale": [0.5, 1]}, "fixed": {}, "max_runs": 0}', '{"title": "ln B of free over zero", "table": [{"scale": 0.5, "log_bayes_factor": 0.3652519036439017, "error": 0.016284572020028205, "ess": 1426.0, "pareto_k": 0.0, "reliable": true, "favours": "free", "label": "barely worth mentioning", "method": "reweighted", "reason": "", "log_z_a": -4.201563695970116, "log_z_a_error": 0.016284572020028205, "log_z_b": -4.566815599614018, "log_z_b_error": 0.0, "run_a": 3, "run_b": 2}, {"scale": 1.0, "log_bayes_factor": 0.43022530384196145, "error": 0.00227433576311452, "ess": 1868.0, "pareto_k": 0.0, "reliable": true, "favours": "free", "label": "barely worth mentioning", "method": "stored run", "reason": "", "log_z_a": -4.136590295772057, "log_z_a_error": 0.00227433576311452, "log_z_b": -4.566815599614018, "log_z_b_error": 0.0, "run_a": 3, "run_b": 2}], "notes": ["The verdict is the same at every reliable point: free (barely worth mentioning).", "The data are simulated."], "columns": ["scale", "log_bayes_factor", "error", "ess", "reliable", "favours", "label", "method"], "headings": {"scale": "scale", "label": "verdict"}, "models": ["free", "zero"], "axes": [["scale", [0.5, 1]]], "scale": "jeffreys", "stored_prior": {"scale": 1.0}, "run_at": [], "changes": [], "failed": []}', '2027-01-01 04:45:10.93345', false, NULL);
+INSERT INTO public.analyses VALUES (1, 1, '050e4f34370a4cceb04895a062679e39', 'sweep', 'test', '{"a": "free", "b": "zero", "dataset": "data", "vary": {"scale": [0.5, 1]}, "fixed": {}, "max_runs": 0}', '{"title": "ln B of free over zero", "table": [{"scale": 0.5, "log_bayes_factor": 0.34891869875538806, "error": 0.018234200655666225, "ess": 1353.0, "pareto_k": 0.0, "reliable": true, "favours": "free", "label": "barely worth mentioning", "method": "reweighted", "reason": "", "log_z_a": -4.21789690085863, "log_z_a_error": 0.018234200655666225, "log_z_b": -4.566815599614018, "log_z_b_error": 0.0, "run_a": 3, "run_b": 2}, {"scale": 1.0, "log_bayes_factor": 0.42769337214761016, "error": 0.0030907491288334013, "ess": 1843.0, "pareto_k": 0.0, "reliable": true, "favours": "free", "label": "barely worth mentioning", "method": "stored run", "reason": "", "log_z_a": -4.139122227466408, "log_z_a_error": 0.0030907491288334013, "log_z_b": -4.566815599614018, "log_z_b_error": 0.0, "run_a": 3, "run_b": 2}], "notes": ["The verdict is the same at every reliable point: free (barely worth mentioning).", "The data are simulated."], "models": ["free", "zero"], "axes": [["scale", [0.5, 1]]], "scale": "jeffreys", "stored_prior": {"scale": 1.0}, "run_at": [], "changes": [], "failed": []}', '2027-01-01 07:15:18.623179', false, NULL);
 INSERT INTO public.analysis_runs VALUES (1, 1, 2);
 INSERT INTO public.analysis_runs VALUES (2, 1, 3);
 INSERT INTO public.artifacts VALUES (1, 1, NULL, 'chain.nc', '2470b43e043047560a2f34ab94894fd872a7355b7b1cee63ac07a461dd691926', 19279, NULL);
 INSERT INTO public.artifacts VALUES (2, 1, NULL, 'diagnostics.png', 'c0c4ca838fbbd13e52d9b5a9ba9d3f69274b8095e6cfebc1fffb43fe0214fe05', 28742, NULL);
-INSERT INTO public.artifacts VALUES (3, 1, NULL, 'data.parquet', '2df0350782716209d4621bfe897912a46d7b8fd3db466cd4abba8adcf38cae22', 1336, NULL);
+INSERT INTO public.artifacts VALUES (3, 1, NULL, 'data.parquet', '8e0f32106538e156bd396757905e8a3f6c374509b958e56264a01326aa7b8a27', 1187, NULL);
 INSERT INTO public.artifacts VALUES (4, 2, NULL, 'chain.nc', '2470b43e043047560a2f34ab94894fd872a7355b7b1cee63ac07a461dd691926', 19279, NULL);
 INSERT INTO public.artifacts VALUES (5, 2, NULL, 'diagnostics.png', 'c0c4ca838fbbd13e52d9b5a9ba9d3f69274b8095e6cfebc1fffb43fe0214fe05', 28742, NULL);
-INSERT INTO public.artifacts VALUES (6, 2, NULL, 'data.parquet', '2df0350782716209d4621bfe897912a46d7b8fd3db466cd4abba8adcf38cae22', 1336, NULL);
-INSERT INTO public.artifacts VALUES (7, 3, NULL, 'chain.nc', '581196d42ac2359a5ef634637e17190979ab70869bdf76d2d44c89d30e632bb3', 214273, NULL);
-INSERT INTO public.artifacts VALUES (8, 3, NULL, 'diagnostics.png', 'ed9c0897fc3183d6666d3ad8317127f3e2e0f52e4a9f5f58879d0b3ddd31f116', 62239, NULL);
-INSERT INTO public.artifacts VALUES (9, 3, NULL, 'data.parquet', '2df0350782716209d4621bfe897912a46d7b8fd3db466cd4abba8adcf38cae22', 1336, NULL);
+INSERT INTO public.artifacts VALUES (6, 2, NULL, 'data.parquet', '8e0f32106538e156bd396757905e8a3f6c374509b958e56264a01326aa7b8a27', 1187, NULL);
+INSERT INTO public.artifacts VALUES (7, 3, NULL, 'chain.nc', 'de18752edeb26b90cab524eb5cc31300d991efdde6006ff50088bf2f22de34b6', 213697, NULL);
+INSERT INTO public.artifacts VALUES (8, 3, NULL, 'diagnostics.png', '8c128135a07c77c5bff8edc54a66eab6c13cc3133962967101b247842f18d784', 66004, NULL);
+INSERT INTO public.artifacts VALUES (9, 3, NULL, 'data.parquet', '8e0f32106538e156bd396757905e8a3f6c374509b958e56264a01326aa7b8a27', 1187, NULL);
 INSERT INTO public.artifacts VALUES (10, 4, NULL, 'chain.nc', 'de4027c570eb0923aeaab6ec9a599a6a9018bfa05f9a674f79ef4f56d2d4fec9', 19279, NULL);
 INSERT INTO public.artifacts VALUES (11, 4, NULL, 'diagnostics.png', 'd8f074479823488cb1137fe7b35cd7fb0f57256befc159dedb2fe0c503a3d606', 29144, NULL);
-INSERT INTO public.artifacts VALUES (12, 4, NULL, 'data.parquet', '2df0350782716209d4621bfe897912a46d7b8fd3db466cd4abba8adcf38cae22', 1336, NULL);
-INSERT INTO public.artifacts VALUES (13, NULL, 1, 'sweep.png', 'af5584006548a80a2115009a1f665c0755479bc1392dead4caee2d23e14c34c7', 40552, NULL);
-INSERT INTO public.artifacts VALUES (14, NULL, 1, 'sweep.csv', 'd611f1c470dd8dee1aba6345575deb2e1d50a038b60364b0d8b492fd86725bf1', 470, NULL);
-INSERT INTO public.cells VALUES (2, 1, 1, 'data', 'default', '{}');
-INSERT INTO public.cells VALUES (3, 1, 2, 'data', 'default', '{}');
-INSERT INTO public.cells VALUES (4, 1, 3, 'data', 'default', '{}');
-INSERT INTO public.configurations VALUES (1, 'dd7c16dbe940bc24bc60a76645df95caad9b6bd747c98f79a6c9292cbd69b812', 'models.py:build', '52a62e45a4df4682e97d8acd783e6732942359b89ff8b129ad2c074e779cb7b1', 'zero', '', 0, 1, '{}', '{"points": [], "log_prior": [0.0], "log_likelihood": [-4.566815599614018]}', '{"size": 3, "unit": "", "power": 1.0, "sums": [3.0, 1.2000000000000002, -0.705762690721059, -0.8391881938159398, -0.1898365628980233, 0.037924131234014724]}');
-INSERT INTO public.configurations VALUES (2, '2ddf62cac65f887a1f846a2ad8d1f97a16ba7940584b2e7bc8e112e910b951dd', 'models.py:build', '52a62e45a4df4682e97d8acd783e6732942359b89ff8b129ad2c074e779cb7b1', 'free', '', 0, 1, '{"scale": 1.0}', '{"points": [["mean", [0.1257302210933933, -0.1321048632913019, 0.6404226504432821, 0.10490011715303971, -0.535669373161111, 0.36159505490948474, 1.3040000451301372, 0.9470809631292422, -0.7037352358069926, -1.2654214710460525, -0.6232744625373522]]], "log_prior": [-0.9268425774527694, -0.9276643806572794, -1.1240091188050718, -0.9244405504940334, -1.0624093718760814, -0.9843140250721694, -1.7691465920543727, -1.367419708565579, -1.1665601742628344, -1.7195842828968504, -1.1131740610302854], "log_likelihood": [-4.213337069078129, -4.989307731845744, -3.2607594050853694, -4.268621300022981, -6.604236235111577, -3.6781569104880534, -3.205439640772706, -3.0710162363090108, -7.420886230209481, -10.76501726182871, -7.019345570702913]}', '{"size": 3, "unit": "", "power": 1.0, "sums": [3.0, 1.2000000000000002, -0.705762690721059, -0.8391881938159398, -0.1898365628980233, 0.037924131234014724]}');
-INSERT INTO public.configurations VALUES (3, '042d19fe9f9a71b8fb081d69a07edd6c480d7bb7f491fb17f14fe758e64cb6d5', 'models.py:build', '52a62e45a4df4682e97d8acd783e6732942359b89ff8b129ad2c074e779cb7b1', 'one', '', 0, 1, '{}', '{"points": [], "log_prior": [0.0], "log_likelihood": [-3.0668155996140176]}', '{"size": 3, "unit": "", "power": 1.0, "sums": [3.0, 1.2000000000000002, -0.705762690721059, -0.8391881938159398, -0.1898365628980233, 0.037924131234014724]}');
+INSERT INTO public.artifacts VALUES (12, 4, NULL, 'data.parquet', '8e0f32106538e156bd396757905e8a3f6c374509b958e56264a01326aa7b8a27', 1187, NULL);
+INSERT INTO public.artifacts VALUES (13, NULL, 1, 'sweep.png', '2fceb7e7ae0e947625b60247db2bf49efef67c86fbf86e85d31d6cdde2124e54', 40790, NULL);
+INSERT INTO public.artifacts VALUES (14, NULL, 1, 'sweep.csv', 'dddb921ac6db54beb76b5b7abb276249b48e357d3ca57bb0a7ee91b26b82daba', 474, NULL);
+INSERT INTO public.cells VALUES (2, 1, 1, 'data', 'default', '{}', 'a70bb37e4c353282661929de932cd17cc8aeca00944f03371bb12dd68cc99875');
+INSERT INTO public.cells VALUES (3, 1, 2, 'data', 'default', '{}', 'b39088e43c4c4570b2b6a7ab67f37c4affb900773654b64171070c9442f95786');
+INSERT INTO public.cells VALUES (4, 1, 3, 'data', 'default', '{}', 'bfc6d952cd548398e5a9e87781871dd1dd4fa7e832c9ca594971328c06e2da3f');
+INSERT INTO public.configurations VALUES (1, 'cadb1b2293c45e4618d4f6beef1b1c669f189a0c413f818cc0d1c27e1a922757', 'models.py:build', '2d1ebb0584d9e321de80081a9c69c3343b9717b2612cb57e2f1f9386b4176b47', 'zero', '', 0, 1, '{}', '{"points": [], "log_prior": [0.0], "log_likelihood": [-4.566815599614018]}', '{"size": 3, "unit": "", "power": 1.0, "sums": [3.0, 1.2000000000000002, -0.705762690721059, -0.8391881938159398, -0.1898365628980233, 0.037924131234014724], "assumed": ""}');
+INSERT INTO public.configurations VALUES (2, '5dc9e7352d3fe5cdcfc1ed4bd148add85c7cb0606c5918c4a2c5f3d97b61211f', 'models.py:build', '8fe733646e5929bb66083d12ab27ec4bcd6c825824e033edce587877c12285a2', 'free', '', 0, 1, '{"scale": 1.0}', '{"points": [["mean", [0.1257302210933933, -0.1321048632913019, 0.6404226504432821, 0.10490011715303971, -0.535669373161111, 0.36159505490948474, 1.3040000451301372, 0.9470809631292422, -0.7037352358069926, -1.2654214710460525, -0.6232744625373522]]], "log_prior": [-0.9268425774527694, -0.9276643806572794, -1.1240091188050718, -0.9244405504940334, -1.0624093718760814, -0.9843140250721694, -1.7691465920543727, -1.367419708565579, -1.1665601742628344, -1.7195842828968504, -1.1131740610302854], "log_likelihood": [-4.213337069078129, -4.989307731845744, -3.2607594050853694, -4.268621300022981, -6.604236235111577, -3.6781569104880534, -3.205439640772706, -3.0710162363090108, -7.420886230209481, -10.76501726182871, -7.019345570702913]}', '{"size": 3, "unit": "", "power": 1.0, "sums": [3.0, 1.2000000000000002, -0.705762690721059, -0.8391881938159398, -0.1898365628980233, 0.037924131234014724], "assumed": ""}');
+INSERT INTO public.configurations VALUES (3, 'fc948b845f7e92561d16eb9eaa9ba456a86802aea4dda3ea50ca5f1f932ef0a8', 'models.py:build', 'a8dc4160a89aad0c875aaf261cb742951af3c62e883a9db81b4bde71a450827e', 'one', '', 0, 1, '{}', '{"points": [], "log_prior": [0.0], "log_likelihood": [-3.0668155996140176]}', '{"size": 3, "unit": "", "power": 1.0, "sums": [3.0, 1.2000000000000002, -0.705762690721059, -0.8391881938159398, -0.1898365628980233, 0.037924131234014724], "assumed": ""}');
 INSERT INTO public.criteria VALUES (1, 1, 'max_log_likelihood', -4.566815599614018);
 INSERT INTO public.criteria VALUES (2, 1, 'parameters', 0);
 INSERT INTO public.criteria VALUES (3, 1, 'aic', 9.133631199228036);
@@ -423,14 +422,14 @@ INSERT INTO public.criteria VALUES (13, 2, 'bic', 9.133631199228036);
 INSERT INTO public.criteria VALUES (14, 2, 'aicc', 9.133631199228036);
 INSERT INTO public.criteria VALUES (15, 2, 'max_log_posterior', -4.566815599614018);
 INSERT INTO public.criteria VALUES (16, 2, 'log_occam_factor', 0);
-INSERT INTO public.criteria VALUES (17, 3, 'max_log_likelihood', -3.066815599749711);
+INSERT INTO public.criteria VALUES (17, 3, 'max_log_likelihood', -3.06681559969841);
 INSERT INTO public.criteria VALUES (18, 3, 'parameters', 1);
-INSERT INTO public.criteria VALUES (19, 3, 'aic', 8.133631199499423);
+INSERT INTO public.criteria VALUES (19, 3, 'aic', 8.13363119939682);
 INSERT INTO public.criteria VALUES (20, 3, 'observations', 3);
-INSERT INTO public.criteria VALUES (21, 3, 'bic', 7.232243488167532);
-INSERT INTO public.criteria VALUES (22, 3, 'aicc', 12.133631199499423);
-INSERT INTO public.criteria VALUES (23, 3, 'max_log_posterior', -4.360754134469127);
-INSERT INTO public.criteria VALUES (24, 3, 'log_occam_factor', -0.9744187259294397);
+INSERT INTO public.criteria VALUES (21, 3, 'bic', 7.23224348806493);
+INSERT INTO public.criteria VALUES (22, 3, 'aicc', 12.13363119939682);
+INSERT INTO public.criteria VALUES (23, 3, 'max_log_posterior', -4.3607541342093565);
+INSERT INTO public.criteria VALUES (24, 3, 'log_occam_factor', -0.9743774040321509);
 INSERT INTO public.criteria VALUES (25, 4, 'max_log_likelihood', -3.0668155996140176);
 INSERT INTO public.criteria VALUES (26, 4, 'parameters', 0);
 INSERT INTO public.criteria VALUES (27, 4, 'aic', 6.133631199228035);
@@ -442,48 +441,58 @@ INSERT INTO public.criteria VALUES (32, 4, 'log_occam_factor', 0);
 INSERT INTO public.datasets VALUES (1, '62a4d1ae887e81ca0c002ada03f0e2af7d23e55753747c42686bfc6bc65d4dac', '', 3, true);
 INSERT INTO public.diagnostics VALUES (1, 1, 'kl_divergence', '', 0, NULL, true);
 INSERT INTO public.diagnostics VALUES (2, 2, 'kl_divergence', '', 0, NULL, true);
-INSERT INTO public.diagnostics VALUES (3, 3, 'precision', '', 0.00227433576311452, 0.05, true);
-INSERT INTO public.diagnostics VALUES (4, 3, 'stepping_stone_agreement', '', 0.44634668476125133, 4, true);
-INSERT INTO public.diagnostics VALUES (5, 3, 'importance_agreement', '', 1.1418429495043494, 4, true);
-INSERT INTO public.diagnostics VALUES (6, 3, 'replica_agreement', '', 0.12142797587643984, 0.4, true);
-INSERT INTO public.diagnostics VALUES (7, 3, 'r_hat', '', 1.005393896203281, 1.1, true);
+INSERT INTO public.diagnostics VALUES (3, 3, 'precision', '', 0.0030907491288334013, 0.05, true);
+INSERT INTO public.diagnostics VALUES (4, 3, 'stepping_stone_agreement', '', 0.3427630007102261, 4, true);
+INSERT INTO public.diagnostics VALUES (5, 3, 'importance_agreement', '', 1.5997157066374692, 4, true);
+INSERT INTO public.diagnostics VALUES (6, 3, 'replica_agreement', '', 0.08110743021647854, 0.4, true);
+INSERT INTO public.diagnostics VALUES (7, 3, 'r_hat', '', 1.0032995578272983, 1.1, true);
 INSERT INTO public.diagnostics VALUES (8, 3, 'effective_sample_size', '', 2048, 400, true);
-INSERT INTO public.diagnostics VALUES (9, 3, 'overlap', '', 0.762112797736548, 0.03, true);
-INSERT INTO public.diagnostics VALUES (10, 3, 'swap_rate', '', 0.701171875, 0.01, true);
-INSERT INTO public.diagnostics VALUES (11, 3, 'missed_peak', '', 0, 0.00227433576311452, true);
+INSERT INTO public.diagnostics VALUES (9, 3, 'overlap', '', 0.7440640413468784, 0.03, true);
+INSERT INTO public.diagnostics VALUES (10, 3, 'swap_rate', '', 0.69091796875, 0.01, true);
+INSERT INTO public.diagnostics VALUES (11, 3, 'missed_peak', '', 0, 0.0030907491288334013, true);
 INSERT INTO public.diagnostics VALUES (12, 3, 'warm_up_cut_short', '', 0, 0, true);
-INSERT INTO public.diagnostics VALUES (13, 3, 'pareto_k', '', -1.7328283570469925, NULL, true);
-INSERT INTO public.diagnostics VALUES (14, 3, 'round_trips', '', 897, NULL, true);
-INSERT INTO public.diagnostics VALUES (15, 3, 'rungs_used', '', 4, NULL, true);
-INSERT INTO public.diagnostics VALUES (16, 3, 'kl_divergence', '', 0.5990563686028256, NULL, true);
-INSERT INTO public.diagnostics VALUES (17, 3, 'reference_share', '', 0.5551381277982189, NULL, true);
-INSERT INTO public.diagnostics VALUES (18, 3, 'solver_noise', '', 0, NULL, true);
-INSERT INTO public.diagnostics VALUES (19, 3, 'attempts', '', 1, NULL, true);
-INSERT INTO public.diagnostics VALUES (20, 4, 'kl_divergence', '', 0, NULL, true);
+INSERT INTO public.diagnostics VALUES (13, 3, 'pareto_k', '', -1.6666406918382124, NULL, true);
+INSERT INTO public.diagnostics VALUES (14, 3, 'unseen_tail', '', 0, NULL, true);
+INSERT INTO public.diagnostics VALUES (15, 3, 'round_trips', '', 908, NULL, true);
+INSERT INTO public.diagnostics VALUES (16, 3, 'rungs_used', '', 3, NULL, true);
+INSERT INTO public.diagnostics VALUES (17, 3, 'kl_divergence', '', 0.5984168174234739, NULL, true);
+INSERT INTO public.diagnostics VALUES (18, 3, 'reference_share', '', 0.6050044852278672, NULL, true);
+INSERT INTO public.diagnostics VALUES (19, 3, 'solver_noise', '', 0, NULL, true);
+INSERT INTO public.diagnostics VALUES (20, 3, 'attempts', '', 1, NULL, true);
+INSERT INTO public.diagnostics VALUES (21, 4, 'kl_divergence', '', 0, NULL, true);
 INSERT INTO public.estimates VALUES (1, 1, 'rlr', '', -4.566815599614018, 0);
 INSERT INTO public.estimates VALUES (2, 1, 'laplace', '', -4.566815599614018, NULL);
 INSERT INTO public.estimates VALUES (3, 2, 'rlr', '', -4.566815599614018, 0);
 INSERT INTO public.estimates VALUES (4, 2, 'laplace', '', -4.566815599614018, NULL);
-INSERT INTO public.estimates VALUES (5, 3, 'rlr', '', -4.136590295772057, 0.00227433576311452);
-INSERT INTO public.estimates VALUES (6, 3, 'stepping_stone', '', -4.130703020817278, 0.014346638575049635);
-INSERT INTO public.estimates VALUES (7, 3, 'thermodynamic', '', -4.179406727045801, 0.020674439759725632);
-INSERT INTO public.estimates VALUES (8, 3, 'importance', '', -4.134215317531861, 0.0017822604901759553);
-INSERT INTO public.estimates VALUES (9, 3, 'laplace', '', -4.1349627818243935, NULL);
+INSERT INTO public.estimates VALUES (5, 3, 'rlr', '', -4.139122227466408, 0.0030907491288334013);
+INSERT INTO public.estimates VALUES (6, 3, 'stepping_stone', '', -4.144945704790022, 0.019408714441727017);
+INSERT INTO public.estimates VALUES (7, 3, 'thermodynamic', '', -4.149760786502401, 0.024378594825036737);
+INSERT INTO public.estimates VALUES (8, 3, 'importance', '', -4.134925342576624, 0.0016734708662026797);
+INSERT INTO public.estimates VALUES (9, 3, 'laplace', '', -4.134962781564635, NULL);
 INSERT INTO public.estimates VALUES (10, 4, 'rlr', '', -3.0668155996140176, 0);
 INSERT INTO public.estimates VALUES (11, 4, 'laplace', '', -3.0668155996140176, NULL);
 INSERT INTO public.modes VALUES (1, 3, '{"mean": 0.7499863003788373}', '["audit", "likelihood maximum", "prior draws", "scan", "wide draws"]', -3.160575874611409, 1, 1);
-INSERT INTO public.notes VALUES (1, 3, 'test', 'Checked.', '2027-01-01 04:45:14.96976');
-INSERT INTO public.parameter_summaries VALUES (1, 3, 'mean', '', 0.7423414914232783, 0.5018032003944068, -0.2666202688918279, 0.2613494289707668, 0.7451821402402569, 1.235726569795504, 1.726314758257931, 1.005393896203281, 2048, 1.0000095111353697, 0.7500287266091893, NULL);
-INSERT INTO public.runs VALUES (1, 1, '49cb1c78665d44c4aa0b61c685edaf2b', '41dd748d87a997c791da85489c2edb47d1f1e331330e6fef87876b47da8b09b4', 'finished', '2', 'test', 'test', '867f50d4b3b24d49902b21da336e3894', '{"precision": 0.05, "max_calls": 20000000, "particles": 1000, "preset": "paper", "chain_megabytes": 0.5}', '{"evidence-tracker": "0.2.0", "numpy": "2.4.6", "scipy": "1.17.1", "pandas": "3.1.2", "python": "3.11.7", "platform": "Linux x86_64"}', 1, '2027-01-01 04:45:00.808213', '2027-01-01 04:45:01.42779', NULL, -4.566815599614018, 0, 0.014752025999769103, 1798778730.812459, 1, false, '', '', NULL, NULL, 'paper', 'evidence-tracker', 0.014751247000000411, NULL, NULL, 1, true);
-INSERT INTO public.runs VALUES (2, 1, '5e15ad43165640d8ad168ec0eea2a6f4', '740fb6cb8bf3ae9afbc4abc6d5407511fdd6bf57fbef4bf0b1a4420e0c498a7e', 'finished', '2', 'test', 'test', '867f50d4b3b24d49902b21da336e3894', '{"precision": 0.05, "max_calls": 20000000, "particles": 1000, "preset": "default", "chain_megabytes": 0.5}', '{"evidence-tracker": "0.2.0", "numpy": "2.4.6", "scipy": "1.17.1", "pandas": "3.1.2", "python": "3.11.7", "platform": "Linux x86_64"}', 1, '2027-01-01 04:45:04.985814', '2027-01-01 04:45:05.638669', NULL, -4.566815599614018, 0, 0.014803291000134777, 1798778734.990263, 1, false, '', '', NULL, NULL, 'tempering', 'evidence-tracker', 0.01480257500000004, NULL, NULL, 1, true);
-INSERT INTO public.runs VALUES (3, 2, 'd63524ad049f4dab9885d7f51a21be70', '884d956f97f14a8b3552f427fccea78083063ab68b30a3b3c284fcd6388afb2c', 'finished', '2', 'test', 'test', '867f50d4b3b24d49902b21da336e3894', '{"precision": 0.05, "max_calls": 20000000, "particles": 1000, "preset": "default", "chain_megabytes": 0.5}', '{"evidence-tracker": "0.2.0", "numpy": "2.4.6", "scipy": "1.17.1", "pandas": "3.1.2", "python": "3.11.7", "platform": "Linux x86_64"}', 1, '2027-01-01 04:45:05.648721', '2027-01-01 04:45:06.085162', NULL, -4.136590295772057, 0.00227433576311452, 0.2265539379995971, 1798778735.650371, 77604, false, '', '', NULL, NULL, 'tempering', 'evidence-tracker', 0.226544026, NULL, NULL, 1, true);
-INSERT INTO public.runs VALUES (4, 3, '053d581340d84c608b03ff12e764c942', '4701b44de20951e42e268c5b860ff2bdfdd4f98f0b9a225969eed4c448d1e6a7', 'finished', '2', 'test', 'test', '867f50d4b3b24d49902b21da336e3894', '{"precision": 0.05, "max_calls": 20000000, "particles": 1000, "preset": "default", "chain_megabytes": 0.5}', '{"evidence-tracker": "0.2.0", "numpy": "2.4.6", "scipy": "1.17.1", "pandas": "3.1.2", "python": "3.11.7", "platform": "Linux x86_64"}', 1, '2027-01-01 04:45:06.096748', '2027-01-01 04:45:06.282371', '2027-01-01 04:45:16.196386', -3.0668155996140176, 0, 0.0038337389996740967, 1798778736.098354, 1, false, '', 'Mistaken.', NULL, NULL, 'tempering', 'evidence-tracker', 0.0038330969999997855, NULL, NULL, 1, true);
-INSERT INTO public.searches VALUES (1, 3, '[0.0, 0.0, 0.0]', 36721, 13000, 51);
-INSERT INTO public.studies VALUES (1, 'kept', 'test', '867f50d4b3b24d49902b21da336e3894', 'models.py:build', '52a62e45a4df4682e97d8acd783e6732942359b89ff8b129ad2c074e779cb7b1', 'study.toml', '09fe10883b768359693f444f532251278058862b70a7d09225d37d3c1564bc3d', '{"precision": 0.05, "max_calls": 20000000, "particles": 1000, "preset": "default", "chain_megabytes": 0.5}', '[1]', '2027-01-01 04:45:04.972374', NULL);
-INSERT INTO public.study_runs VALUES (1, 1, 1, 'data', 'default', 'former');
-INSERT INTO public.study_runs VALUES (2, 1, 2, 'data', 'default', 'planned');
-INSERT INTO public.study_runs VALUES (3, 1, 3, 'data', 'default', 'planned');
-INSERT INTO public.study_runs VALUES (4, 1, 4, 'data', 'default', 'planned');
+INSERT INTO public.notes VALUES (1, 3, 'test', 'Checked.', '2027-01-01 07:15:22.713231');
+INSERT INTO public.parameter_summaries VALUES (1, 3, 'mean', '', 0.7512630786682988, 0.500865163494106, -0.26100271146581167, 0.254110824800097, 0.7420357568221837, 1.2460631228163461, 1.6999110647551796, 1.0032995578272983, 2048, 0.9999924992270487, 0.7499736308327108, NULL);
+INSERT INTO public.passed_probes VALUES (1, 1, '72574f97609fc42654ef19a4e5de61c0c0694dbb035484b5f8e10d793f031829', '2027-01-01 07:15:04.970288');
+INSERT INTO public.passed_probes VALUES (2, 1, 'a70bb37e4c353282661929de932cd17cc8aeca00944f03371bb12dd68cc99875', '2027-01-01 07:15:09.666733');
+INSERT INTO public.passed_probes VALUES (3, 2, 'a70bb37e4c353282661929de932cd17cc8aeca00944f03371bb12dd68cc99875', '2027-01-01 07:15:10.691657');
+INSERT INTO public.passed_probes VALUES (4, 3, 'b39088e43c4c4570b2b6a7ab67f37c4affb900773654b64171070c9442f95786', '2027-01-01 07:15:11.372121');
+INSERT INTO public.passed_probes VALUES (5, 4, 'bfc6d952cd548398e5a9e87781871dd1dd4fa7e832c9ca594971328c06e2da3f', '2027-01-01 07:15:11.66016');
+INSERT INTO public.posterior_probes VALUES (1, 1, '{"points": [], "log_prior": [0.0], "log_likelihood": [-4.566815599614018], "draws": 1, "tolerance": 1e-06}');
+INSERT INTO public.posterior_probes VALUES (2, 2, '{"points": [], "log_prior": [0.0], "log_likelihood": [-4.566815599614018], "draws": 1, "tolerance": 1e-06}');
+INSERT INTO public.posterior_probes VALUES (3, 3, '{"points": [["mean", [0.5789762678263186, 0.4798883773322917, 1.0356707263913871, 0.4232313780335807, 0.7857855318678547, 0.9134749411501026, 0.8355246595926039, 0.778362428035279, 0.8202962970526531, 0.9274110797116221, 1.231939042664635, 1.4669789835458629, 1.5526028071137379, 0.03271172953744683, 0.6357983760684196, 1.1087596443857197, -0.20924422862122438, 1.1763169484734801, 1.2396875008541028, 0.08251482841555913, 0.9611466691171926, 0.12507803570177234, 0.6761756517218435, 1.2115826091696775, 1.5808750824865194, 0.1510049965142506, 0.5098045296958309, 1.755484815798817, 1.1763514842184557, 0.0028580714866007773, 0.6388327550936335, -0.18132774798153012, 0.6780641583203455, 2.8729887714648066, 0.6580961225856068, 1.0070113542645787, 0.713181514393684, 0.5268192200209516, 3.072493884690029, -0.7830854288834808, -1.5948054057159289, 4.711205518169733, 1.7972153025326127, -0.9300452206216588, 3.0107451684587883, -3.2272363286131274, 2.3498448969503105, 3.0993142643191245]]], "log_prior": [-1.0865452925577193, -1.0340849605539826, -1.4552454599567044, -1.0085009328807746, -1.2276679842510962, -1.3361567672592645, -1.267989261598341, -1.22186256789316, -1.2553815406838198, -1.3489841885906109, -1.6777754356254015, -1.9949522022872992, -2.124226271533402, -0.9194735618293383, -1.1210583207102924, -1.5336125077138465, -0.9408301068103183, -1.6107993148376527, -1.6873510830916183, -0.9223428816588972, -1.3808399929822097, -0.9267607907121795, -1.1475452891954026, -1.6529047426258745, -2.1685215464180523, -0.930339787690807, -1.0488888624538664, -2.4598020024547758, -1.6108399404161546, -0.9189426174909839, -1.1229921776949339, -0.9353784092986993, -1.148824034604012, -5.045970773686102, -1.1354837864857776, -1.425974467013563, -1.173252469441107, -1.0577077784964146, -5.639047868933485, -1.2255499276694852, -2.1906406742550466, -12.016667250421145, -2.533929955033368, -1.3514305894052678, -5.451231767903641, -6.126465693564841, -3.6798240530663806, -5.7218129877106705], "log_likelihood": [-3.332707074194202, -3.472589749665073, -3.068724200695952, -3.5658086645415814, -3.135647357149725, -3.0780454783274855, -3.1073938060172113, -3.1405004195736437, -3.1152557308935003, -3.0747193266369663, -3.147509178882299, -3.3939196562243086, -3.524870393258993, -4.470285496875674, -3.2657798339256185, -3.08455858998438, -5.260223006294628, -3.1134470990925176, -3.1529907467125464, -4.329484159730015, -3.0690799715950514, -4.215048265031221, -3.224108912420677, -3.1339664003685908, -3.5729393917945993, -4.14800437352967, -3.4272529982741062, -3.922951559967877, -3.113465368593096, -4.558253638013149, -3.262478267803901, -5.160118471840689, -3.222279628850999, -8.328946006663886, -3.2421629917005124, -3.0668893382469533, -3.1902128651422688, -3.402665675426389, -9.509661952730369, -7.835906069658897, -13.166338239912927, -23.726385196754237, -4.020143957502266, -8.65442743008078, -9.131459798334559, -29.871106066533905, -5.79993746834821, -9.677496170174638], "draws": 32, "tolerance": 0.00030907491288334016}');
+INSERT INTO public.posterior_probes VALUES (4, 4, '{"points": [], "log_prior": [0.0], "log_likelihood": [-3.0668155996140176], "draws": 1, "tolerance": 1e-06}');
+INSERT INTO public.runs VALUES (1, 1, '2ef44d75dc9a4b2e90472ee2ec67bdbb', 'c477138854f73e518191a32c3e60df7580165ad1e232840bf483819c27fad0b4', 'finished', '2', 'test', 'test', '59d52500bba24959868efcd8da3b7cea', '{"precision": 0.05, "max_calls": 20000000, "particles": 1000, "preset": "paper", "chain_megabytes": 0.5}', '{"scipy": "1.17.1", "evidence-tracker": "0.2.0", "numpy": "2.4.6", "pandas": "3.1.2", "python": "3.11.7", "platform": "Linux x86_64"}', 1, '2027-01-01 07:15:04.246255', '2027-01-01 07:15:04.957649', NULL, -4.566815599614018, 0, 0.015607557999828714, 1798787734.252778, 1, false, '', '', NULL, NULL, 'paper', 'evidence-tracker', 0.015498296000000078, NULL, NULL, 1, true);
+INSERT INTO public.runs VALUES (2, 1, 'a36e1e034b7847ff9a31481b01f7c10c', 'eeaae54351c649eec00d02f1aa844043bf1a81d4fcd3a37466cbf60e4953bc4e', 'finished', '2', 'test', 'test', '59d52500bba24959868efcd8da3b7cea', '{"precision": 0.05, "max_calls": 20000000, "particles": 1000, "preset": "default", "chain_megabytes": 0.5}', '{"scipy": "1.17.1", "evidence-tracker": "0.2.0", "numpy": "2.4.6", "pandas": "3.1.2", "python": "3.11.7", "platform": "Linux x86_64"}', 1, '2027-01-01 07:15:09.700581', '2027-01-01 07:15:10.678757', NULL, -4.566815599614018, 0, 0.015494725999815273, 1798787739.723493, 1, false, '', '', NULL, NULL, 'tempering', 'evidence-tracker', 0.015401654999999792, NULL, NULL, 1, true);
+INSERT INTO public.runs VALUES (3, 2, '36139ee6bebb4ac69373e268621db673', 'd1de972ccc3613f34871c97b0e62fb44ee2f25d8b761c34c89d551f7e2ba26ac', 'finished', '2', 'test', 'test', '59d52500bba24959868efcd8da3b7cea', '{"precision": 0.05, "max_calls": 20000000, "particles": 1000, "preset": "default", "chain_megabytes": 0.5}', '{"scipy": "1.17.1", "evidence-tracker": "0.2.0", "numpy": "2.4.6", "pandas": "3.1.2", "python": "3.11.7", "platform": "Linux x86_64"}', 1, '2027-01-01 07:15:10.694403', '2027-01-01 07:15:11.35713', NULL, -4.139122227466408, 0.0030907491288334013, 0.3144054739987041, 1798787740.696281, 72512, false, '', '', NULL, NULL, 'tempering', 'evidence-tracker', 0.23292005400000004, NULL, NULL, 1, true);
+INSERT INTO public.runs VALUES (4, 3, '08f50a1c79ce42f5bbc52d8d5540c9b2', 'bc2552b1ffc38f2e70a97f7549f3618a416f5cde67691869065aae6d91de5fcf', 'finished', '2', 'test', 'test', '59d52500bba24959868efcd8da3b7cea', '{"precision": 0.05, "max_calls": 20000000, "particles": 1000, "preset": "default", "chain_megabytes": 0.5}', '{"scipy": "1.17.1", "evidence-tracker": "0.2.0", "numpy": "2.4.6", "pandas": "3.1.2", "python": "3.11.7", "platform": "Linux x86_64"}', 1, '2027-01-01 07:15:11.374864', '2027-01-01 07:15:11.650716', '2027-01-01 07:15:23.750446', -3.0668155996140176, 0, 0.004177523000180372, 1798787741.376728, 1, false, '', 'Mistaken.', NULL, NULL, 'tempering', 'evidence-tracker', 0.004177181000000196, NULL, NULL, 1, true);
+INSERT INTO public.searches VALUES (1, 3, '[0.0, 0.0, 0.0]', 36749, 13000, 51);
+INSERT INTO public.studies VALUES (1, 'kept', 'test', '59d52500bba24959868efcd8da3b7cea', 'models.py:build', '52a62e45a4df4682e97d8acd783e6732942359b89ff8b129ad2c074e779cb7b1', 'study.toml', '09fe10883b768359693f444f532251278058862b70a7d09225d37d3c1564bc3d', '{"precision": 0.05, "max_calls": 20000000, "particles": 1000, "preset": "default", "chain_megabytes": 0.5}', '[1]', '2027-01-01 07:15:09.671751', NULL);
+INSERT INTO public.study_runs VALUES (1, 1, 1, 'data', 'default', 'former', NULL);
+INSERT INTO public.study_runs VALUES (2, 1, 2, 'data', 'default', 'planned', NULL);
+INSERT INTO public.study_runs VALUES (3, 1, 3, 'data', 'default', 'planned', NULL);
+INSERT INTO public.study_runs VALUES (4, 1, 4, 'data', 'default', 'planned', NULL);
 INSERT INTO public.tags VALUES (1, 3, 'paper');
 INSERT INTO public.tracker_version VALUES ('0002');
 SELECT pg_catalog.setval('public.analyses_id_seq', 1, true);
@@ -493,14 +502,14 @@ SELECT pg_catalog.setval('public.cells_id_seq', 4, true);
 SELECT pg_catalog.setval('public.configurations_id_seq', 3, true);
 SELECT pg_catalog.setval('public.criteria_id_seq', 32, true);
 SELECT pg_catalog.setval('public.datasets_id_seq', 3, true);
-SELECT pg_catalog.setval('public.diagnostics_id_seq', 20, true);
+SELECT pg_catalog.setval('public.diagnostics_id_seq', 21, true);
 SELECT pg_catalog.setval('public.estimates_id_seq', 11, true);
 SELECT pg_catalog.setval('public.inputs_id_seq', 1, false);
 SELECT pg_catalog.setval('public.modes_id_seq', 1, true);
 SELECT pg_catalog.setval('public.notes_id_seq', 1, true);
 SELECT pg_catalog.setval('public.parameter_summaries_id_seq', 1, true);
-SELECT pg_catalog.setval('public.passed_probes_id_seq', 1, false);
-SELECT pg_catalog.setval('public.posterior_probes_id_seq', 1, false);
+SELECT pg_catalog.setval('public.passed_probes_id_seq', 5, true);
+SELECT pg_catalog.setval('public.posterior_probes_id_seq', 4, true);
 SELECT pg_catalog.setval('public.runs_id_seq', 4, true);
 SELECT pg_catalog.setval('public.searches_id_seq', 1, true);
 SELECT pg_catalog.setval('public.studies_id_seq', 2, true);
@@ -581,7 +590,8 @@ CREATE INDEX ix_artifacts_sha256 ON public.artifacts USING btree (sha256);
 CREATE INDEX ix_cells_study_id ON public.cells USING btree (study_id);
 CREATE INDEX ix_configurations_model_hash_hypothesis_error_model ON public.configurations USING btree (model_hash, hypothesis, error_model);
 CREATE INDEX ix_diagnostics_run_id ON public.diagnostics USING btree (run_id);
-CREATE INDEX ix_inputs_run_id ON public.inputs USING btree (run_id);
+CREATE INDEX ix_inputs_analysis_id ON public.inputs USING btree (analysis_id);
+CREATE INDEX ix_inputs_configuration_id ON public.inputs USING btree (configuration_id);
 CREATE INDEX ix_modes_run_id ON public.modes USING btree (run_id);
 CREATE INDEX ix_notes_run_id ON public.notes USING btree (run_id);
 CREATE INDEX ix_passed_probes_run_id ON public.passed_probes USING btree (run_id);
@@ -616,7 +626,9 @@ ALTER TABLE ONLY public.diagnostics
 ALTER TABLE ONLY public.estimates
     ADD CONSTRAINT fk_estimates_run_id FOREIGN KEY (run_id) REFERENCES public.runs(id);
 ALTER TABLE ONLY public.inputs
-    ADD CONSTRAINT fk_inputs_run_id FOREIGN KEY (run_id) REFERENCES public.runs(id);
+    ADD CONSTRAINT fk_inputs_analysis_id FOREIGN KEY (analysis_id) REFERENCES public.analyses(id);
+ALTER TABLE ONLY public.inputs
+    ADD CONSTRAINT fk_inputs_configuration_id FOREIGN KEY (configuration_id) REFERENCES public.configurations(id);
 ALTER TABLE ONLY public.modes
     ADD CONSTRAINT fk_modes_run_id FOREIGN KEY (run_id) REFERENCES public.runs(id);
 ALTER TABLE ONLY public.notes
