@@ -7,6 +7,7 @@ import csv
 import io
 import logging
 import re
+from functools import partial
 from itertools import chain, pairwise
 from pathlib import Path
 from statistics import mode
@@ -27,25 +28,27 @@ _SPLIT = 'If rows are split wrongly, quote their text, or set `separator` or dec
 
 def read_text(text: str, layout: Layout, path: Path) -> pd.DataFrame:
     mark, separator = layout.comment, layout.separator or _separator(text, layout)
-    if separator == " ":
+    if spaced := separator == " ":
         text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
-    dialect = csv.reader([], delimiter=separator, skipinitialspace=True).dialect
+    split = partial(csv.reader, delimiter=separator, skipinitialspace=True)
     rows, lines = {}, enumerate(io.StringIO(text), start=1)
-    for number, line in lines:
-        if mark and line.lstrip().startswith(mark):  # Its quotes need not close.
-            first, *rest = next(csv.reader([line.lstrip().lstrip(mark)], dialect)) or [""]
-            rows[number] = [mark + first.strip(), *map(str.strip, rest)]
-            continue
-        record = chain([line], (more for _, more in lines)) if '"' in line else [line]
-        try:
-            rows[number] = list(map(str.strip, next(csv.reader(record, dialect, strict=True))))
-        except csv.Error as error:
-            raise TrackerError(
-                f"{path}, row {number}: a quotation mark is unclosed or misplaced. {_SPLIT}"
-            ) from error
+    try:
+        for number, line in lines:
+            if mark and line.lstrip().startswith(mark):  # Its quotes need not close.
+                first, *rest = next(split([line.lstrip().lstrip(mark)])) or [""]
+                cells = [mark + first, *rest]
+            elif '"' in line:  # A quoted cell may go on in the next lines.
+                cells = next(split(chain([line], (more for _, more in lines)), strict=True))
+            else:
+                cells = line.split(None if spaced else separator)
+            rows[number] = list(map(str.strip, cells))
+    except csv.Error as error:
+        raise TrackerError(
+            f"{path}, row {number}: a quotation mark is unclosed or misplaced. {_SPLIT}"
+        ) from error
     if re.match(r'".*"\n"\w[^",]*"', text) and len(rows[1]) + 1 == len(rows[2]):
         rows[1].insert(0, "")  # R quotes its rows' names, and gives that column no name.
-    return to_frame(rows, layout, path, spaced=separator == " ")
+    return to_frame(rows, layout, path, spaced)
 
 
 def _separator(text: str, layout: Layout) -> str:
@@ -75,8 +78,8 @@ def to_frame(rows: Rows, layout: Layout, path: Path, spaced: bool = False) -> pd
     warn_of({n: rows[n] for n in rows if n > header and n not in plain}, len(names), path)
 
     data, width = {n: row for n, row in plain.items() if n > header}, len(names)
-    if re.fullmatch("[-:+ ]*---[-:+ ]*", " ".join(data.get(header + 1, ""))):
-        del data[header + 1]  # The names are underlined.
+    if data and re.fullmatch("[-:+ ]*---[-:+ ]*", " ".join(data[min(data)])):
+        del data[min(data)]  # The names are underlined.
     for n, row in data.items():
         if len(row) == width:
             continue

@@ -59,6 +59,39 @@ def test_each_archives_form_gives_the_same_table(tmp_path, name, saving):
     assert read_table(path).to_dict("list") == TRUTH
 
 
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("types.rdb", {"skip": [3]}),
+        ("types.rdb", {"header": 2, "skip": [3]}),
+        ("dashes.rdb", {"skip": [2]}),
+        ("vizier.tsv", {"header": 5, "skip": [6]}),
+        ("ipac.tbl", {"names": list(TRUTH), "skip": [1, 2, 3, 4]}),
+    ],
+)
+def test_keys_that_step_over_an_archives_heading_drop_no_data(tmp_path, name, options):
+    (path := tmp_path / name).write_text(TEXTS[name])
+    assert read_table(path, options).to_dict("list") == TRUTH
+
+
+@pytest.mark.parametrize("separator", "\t;|")
+def test_viziers_rows_are_numbered_as_lines_and_obey_the_keys(tmp_path, separator):
+    text = "#INFO\nid;P\n ;d\n---;---\n007;0,5\n\n008;9\n009;1,5\n".replace(";", separator)
+    (path := tmp_path / "t.tsv").write_text(text)
+    table = read_table(path, {"text": ["id"], "decimal": ",", "skip": [7]})
+    assert table.to_dict("index") == {5: {"id": "007", "P": 0.5}, 8: {"id": "009", "P": 1.5}}
+
+
+@pytest.mark.parametrize("second", ["N\tS", "---\t---"])
+def test_no_row_of_an_rdb_file_is_lost_unannounced(tmp_path, caplog, second):
+    (path := tmp_path / "t.rdb").write_text(f'y\tk\n{second}\n1\ta\n2\t"b\n3\tc\n')
+    with pytest.raises(TrackerError, match="quotation mark is unclosed"):
+        read_table(path)
+    path.write_text(f"y\tk\n{second}\n1\ta\n#2\tb\n3\tc\n")
+    assert read_table(path)["y"].tolist() == [1, 3]
+    assert "from row 4" in caplog.text
+
+
 @pytest.mark.parametrize("gap", [False, True])
 @pytest.mark.parametrize("suffix", ["csv", "ecsv", "fits", "vot", "parquet", "tbl"])
 def test_long_identifiers_stay_exact(tmp_path, suffix, gap):
@@ -72,6 +105,7 @@ def test_long_identifiers_stay_exact(tmp_path, suffix, gap):
     [
         ([2**64 - 1, 2**64 - 2], [2**64 - 1, 2**64 - 2]),
         ([10**25 + 1, 10**25 + 2], [str(10**25 + 1), str(10**25 + 2)]),
+        ([-1, 2**63 + 1, 2**63 + 2], ["-1", str(2**63 + 1), str(2**63 + 2)]),
         ([10**25, 2 * 10**25], [1e25, 2e25]),
     ],
 )

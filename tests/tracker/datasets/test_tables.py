@@ -82,6 +82,24 @@ def test_free_text_may_end_a_row_of_spaces_but_never_shifts_a_number(read):
         read(text.replace("A1", "NGC 1234"))
 
 
+def test_every_row_may_end_in_several_words(read):
+    assert read("x y note\n1 2 Fe II\n3 4 a b c\n")["note"].tolist() == ["Fe II", "a b c"]
+
+
+def test_a_line_inside_quotes_is_no_comment(read):
+    assert read('k,y\n"a\n# b",1\nc,2\n')["k"].to_dict() == {2: "a\n# b", 4: "c"}
+
+
+def test_comments_have_no_say_in_the_separator(read):
+    table = read("x y\n1 2\n// a, b\n3 4\n// c, d\n", comment="//")
+    assert table.to_dict("list") == {"x": [1, 3], "y": [2, 4]}
+
+
+def test_an_unknown_encoding_is_refused(read):
+    with pytest.raises(TrackerError, match=r'not ansi-ish text.*encoding = "cp1252"'):
+        read(COMMAS, encoding="ansi-ish")
+
+
 def test_a_votables_columns_go_by_name_and_not_by_id(tmp_path):
     with pytest.warns(match="generating an ID"):
         Table({"flux (Jy)": [1.5]}).write(tmp_path / "t.xml", format="votable")
