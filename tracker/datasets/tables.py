@@ -81,7 +81,7 @@ def _read(path: Path, suffix: str, layout: Layout) -> tuple[pd.DataFrame, bool]:
         return formats.BINARY[suffix](content, layout, path), True
     try:
         text = io.TextIOWrapper(io.BytesIO(content), layout.encoding).read()
-    except (UnicodeError, LookupError):
+    except UnicodeError:
         text = "\0"
     if "\0" in text:
         raise TrackerError(

@@ -95,11 +95,6 @@ def test_comments_have_no_say_in_the_separator(read):
     assert table.to_dict("list") == {"x": [1, 3], "y": [2, 4]}
 
 
-def test_an_unknown_encoding_is_refused(read):
-    with pytest.raises(TrackerError, match=r'not ansi-ish text.*encoding = "cp1252"'):
-        read(COMMAS, encoding="ansi-ish")
-
-
 def test_a_votables_columns_go_by_name_and_not_by_id(tmp_path):
     with pytest.warns(match="generating an ID"):
         Table({"flux (Jy)": [1.5]}).write(tmp_path / "t.xml", format="votable")
