@@ -24,6 +24,7 @@ def _new_columns() -> list[tuple[str, sa.Column]]:
         ("runs", sa.Column("source_sha256", sa.Text())),
         ("runs", sa.Column("source_uid", sa.Text())),
         ("cells", sa.Column("surroundings", sa.Text())),
+        ("cells", sa.Column("credit", sa.Text())),
         ("study_runs", sa.Column("kept_for", sa.Integer())),
         ("studies", sa.Column("display_names", sa.Text())),
         ("parameter_summaries", sa.Column("derived", sa.Boolean())),

@@ -32,8 +32,7 @@ class Driver:
         run_ids: key → id, of every run that is dealt with.
         computed: the ids of those that this driver finished.
         failed: those that failed under it.
-        on_witnessed: is told of each run that was computed on this machine from start to end, and
-            so is known to be of the model as it was planned.
+        witnessed: by id, those computed on this machine from start to end, which need no probe.
     """
 
     def __init__(
@@ -56,7 +55,7 @@ class Driver:
         self.run_ids: dict[str, int] = {}
         self.computed: list[int] = []
         self.failed: list[RunRecord] = []
-        self.on_witnessed: Callable[[int, RunSpecification], None] = lambda *_: None
+        self.witnessed: dict[int, RunSpecification] = {}
 
     def run(self, specifications: Sequence[RunSpecification]) -> None:
         self.unclaimed.extend(specifications)
@@ -151,7 +150,7 @@ class Driver:
         if retry(claims.finish, self.store, run_id, self.claimant, found, files):
             self.computed.append(run_id)
             if self.executor.is_local and run_id not in self.resumed:
-                retry(self.on_witnessed, run_id, task.specification)
+                self.witnessed[run_id] = task.specification
         checkpoints.discard(self.workspace, uid)
         outcome = f"ln Z = {with_error(found.log_z, found.log_z_error)} in {found.seconds:.1f} s"
         warning = "" if found.trusted else f", UNTRUSTED: see `tracker show {run_id}`"

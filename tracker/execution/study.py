@@ -2,8 +2,8 @@
 
 import errno
 import logging
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 
@@ -19,10 +19,11 @@ from tracker.identity.probing import Candidate
 from tracker.inputs import hashes
 from tracker.mirror.delivery import delivering
 from tracker.progress import Progress
-from tracker.store import inputs, membership
+from tracker.store import membership
 from tracker.store.claims import Claimant
-from tracker.store.configurations import ensure_configuration
-from tracker.store.membership import DONE, existing_runs
+from tracker.store.configurations import ensure_configuration, get_configuration
+from tracker.store.database import Store
+from tracker.store.membership import DONE, Standing, existing_runs
 from tracker.store.records import RunRecord, StudyRecord
 from tracker.store.studies import save_study
 from tracker.studies.configuration import Configuration
@@ -79,13 +80,9 @@ def run_study(
         membership.keep(store, record, {i: match.configuration.id for i, match in kept.items()})
         for notice in stale_notices(matches) if progress else ():
             logger.warning("%s", notice)
-
-        def remember(run_id: int, wanted: RunSpecification) -> None:
-            found = matcher.surroundings.of(wanted.dataset.name, wanted.configuration, wanted.given)
-            inputs.add_passes(store, [(run_id, found)])
-
         keys = [plan.run_keys(match.configuration) for match in matches]
         cells = list(zip(matches, keys, strict=True))
+        remember = partial(_remember, store, matcher, matches)
         return _run(workspace, record, "planned", cells, executor, progress, remember)
 
 
@@ -102,7 +99,7 @@ def run_specifications(
     with closing(open_executor(jobs, scheduler)) as executor:
         workspace.create()
         cells = [(_stored(workspace, each), {each.key: each.seed}) for each in specifications]
-        return _run(workspace, study, "extra", cells, executor, progress, lambda *_: None)
+        return _run(workspace, study, "extra", cells, executor, progress, lambda _: None)
 
 
 def _register(
@@ -126,6 +123,25 @@ def _register(
     )
 
 
+def _remember(
+    store: Store, matcher: Matcher, planned: Sequence[Match], runs: Mapping[int, RunSpecification]
+) -> None:
+    """A model may have read more while it ran, so its configuration is looked up again."""
+    ids = {each.configuration.id for each in runs.values()}
+    stored = {each: get_configuration(store, each) for each in ids}
+    matches = [
+        Match(
+            s.dataset.name,
+            s.model_name,
+            stored[s.configuration.id],
+            {s.key: Standing(i, "finished")},
+        )
+        for i, s in runs.items()
+    ]
+    matcher.surroundings.leave_out_outputs(each.configuration for each in (*planned, *matches))
+    matcher.remember(store, matches)
+
+
 def _stored(workspace: Workspace, wanted: RunSpecification) -> Match:
     store, candidate = workspace.store, Candidate(workspace.store, wanted)
 
@@ -147,7 +163,7 @@ def _run(
     cells: Sequence[tuple[Match, dict[str, int]]],
     executor: Executor,
     shown: bool,
-    on_witnessed: Callable[[int, RunSpecification], None],
+    on_witnessed: Callable[[Mapping[int, RunSpecification]], None],
 ) -> Outcome:
     """`cells` have the key and seed of each run that they ask for. Two may ask for one run."""
     label = partial(_label, _varying(cells))
@@ -182,7 +198,6 @@ def _run(
             progress,
             lambda s: label(s.dataset.name, s.model_name, s.seed),
         )
-        driver.on_witnessed = on_witnessed
         try:
             driver.run(list(missing.values()))
         except OSError as error:
@@ -192,6 +207,9 @@ def _run(
                 f"No room on the disk of {workspace.home}: {error.strerror}. Finished runs are "
                 "kept: free some space, and the same command finishes the rest."
             ) from None
+        finally:
+            with suppress(TrackerError):  # The runs are then probed instead.
+                on_witnessed(driver.witnessed)
     run_ids |= driver.run_ids
     in_order = [run_ids[key] for _, keys in cells for key in keys]
     return Outcome(workspace, study, in_order, driver.computed, driver.failed)

@@ -6,7 +6,7 @@ model is built. Any other is specified afresh, and held against the stored varia
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 
 from tracker.identity.probing import Candidate
 from tracker.identity.surroundings import Surroundings
@@ -96,14 +96,26 @@ class Matcher:
         for match in matches:
             if match.specification and match.configuration.id != NOT_STORED:
                 inputs.add_inputs(store, match.configuration.id, match.configuration.inputs)
-        passes = {(run, self.surroundings_of(match)) for match in matches for run in match.done}
-        inputs.add_passes(store, passes - self._passes)
+        passes: set[inputs.Pass] = set()
+        now = cache(self.surroundings.again)
+        for match in matches:
+            found = self.surroundings_of(match)
+            new = {(run, found) for run in match.done} - self._passes
+            given = self.plan.hyperparameters(match.name)
+            # After an edit meanwhile, there is no telling which version the model saw.
+            if new and now().of(match.dataset, match.configuration, given) == found:
+                passes |= new
+        inputs.add_passes(store, passes)
         self._passes |= passes
 
     def cell_record(self, match: Match) -> CellRecord:
-        declared, prior = self.plan.hyperparameters(match.name), str(match.name.prior)
-        found = self.surroundings_of(match)
-        return CellRecord(match.dataset, prior, declared, match.configuration, found)
+        declared, credit = self.plan.hyperparameters(match.name), self._credit(match.dataset)
+        credited = replace(match.configuration, credit=credit or match.configuration.credit)
+        names = match.dataset, str(match.name.prior)
+        return CellRecord(*names, declared, credited, self.surroundings_of(match), credit)
+
+    def _credit(self, label: str) -> str:
+        return entry.credit if (entry := self.plan.datasets[label]) else ""
 
     def _of_dataset(
         self, label: str, found: Mapping[ModelName, Match], known_code: Collection[str] | None
@@ -137,7 +149,9 @@ class Matcher:
         return {
             name: match
             for name, match in self._unchanged(label)
-            if all(
+            if self.last[label, name].credit
+            == self._credit(label)  # Or ask the loader for its own.
+            and all(
                 key in match.runs and match.runs[key].status in DONE
                 for key in self.plan.run_keys(match.configuration)
             )

@@ -30,11 +30,11 @@ class Surroundings:
     """
 
     def __init__(self, plan: Plan, workspace: Workspace) -> None:
-        self._folder = plan.source.folder
+        self._plan, self._workspace, self._folder = plan, workspace, plan.source.folder
         self.unchecked: list[str] = []
         self._common = digest(plan.source.model_hash, libraries.installed_hash())
         self._datasets = {
-            label: entry and digest(dataset_signature(entry), entry.credit)
+            label: entry and digest(dataset_signature(entry))
             for label, entry in plan.datasets.items()
         }
         self._files: dict[Path, object] = {}
@@ -43,9 +43,16 @@ class Surroundings:
         self._state = cache(self._present_state)
         self.leave_out_outputs(())
 
+    def again(self) -> "Surroundings":
+        """The same, as they are now."""
+        now = Surroundings(self._plan, self._workspace)
+        now.leave_out_outputs(self._writers)
+        return now
+
     def leave_out_outputs(self, configurations: Iterable[Configuration]) -> None:
         """What one model of a study writes is no reason to probe any of them."""
-        inputs = {each for configuration in configurations for each in configuration.inputs}
+        self._writers = list(configurations)
+        inputs = {each for configuration in self._writers for each in configuration.inputs}
         outputs = {each.path(self._folder) for each in inputs if each.kind == records.OUTPUT}
         files = ((path, state) for path, state in self._files.items() if path not in outputs)
         self._beside = digest({os.path.relpath(path, self._folder): state for path, state in files})

@@ -66,7 +66,7 @@ def note_import(reads: Reads, top: str) -> None:
 def forget_edited_modules() -> None:
     """Has Python import afresh those of the user's modules that read what has since changed."""
     for top, reads in list(_on_path.items()):
-        if not reads.is_current():
+        if top != "__main__" and not reads.is_current():
             del _on_path[top]
             for name in [name for name in sys.modules if name.partition(".")[0] == top]:
                 del sys.modules[name]

@@ -46,7 +46,8 @@ class StudyRecord:
 class CellRecord:
     """A cell of a study's table, under the study's own names and declared hyperparameters.
 
-    `surroundings` is the hash of those in which it was planned; None if 0.1.0 planned it.
+    `surroundings` is the hash of those in which it was planned, and `credit` the one that the
+    study states for its data. Both are None if 0.1.0 planned it.
     """
 
     dataset: str
@@ -54,6 +55,7 @@ class CellRecord:
     hyperparameters: dict[str, Any]
     configuration: Configuration
     surroundings: str | None = None
+    credit: str | None = None
 
     @property
     def name(self) -> ModelName:

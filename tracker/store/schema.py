@@ -68,7 +68,7 @@ cells = _table(
     _link("configuration_id", configurations),
     *_required(Words, "dataset", "prior"),
     *_required(Json, "hyperparameters"),
-    *_optional(Words, "surroundings"),
+    *_optional(Words, "surroundings", "credit"),
     sa.Index(None, "study_id"),
 )
 

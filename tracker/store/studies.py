@@ -116,13 +116,15 @@ def study_cells(store: Store, study: StudyRecord) -> list[CellRecord]:
     query = (
         WITH_DATASET.join(cells)
         .add_columns(*cells.c["dataset", "prior", "surroundings"])
-        .add_columns(cells.c.hyperparameters.label("declared"))
+        .add_columns(cells.c.hyperparameters.label("declared"), cells.c.credit.label("stated"))
         .where(cells.c.study_id == study.id)
         .order_by(cells.c.id)
     )
     with store.read() as connection:
         rows = connection.execute(query).mappings().all()
         return [
-            CellRecord(row["dataset"], row["prior"], row["declared"], found, row["surroundings"])
-            for row, found in zip(rows, with_inputs(connection, rows), strict=True)
+            CellRecord(
+                r["dataset"], r["prior"], r["declared"], found, r["surroundings"], r["stated"]
+            )
+            for r, found in zip(rows, with_inputs(connection, rows), strict=True)
         ]

@@ -20,7 +20,7 @@ def _to_0002(tables: _Tables) -> None:
         run.update(method="paper" if is_paper else "tempering", origin=OUR_ORIGIN)
     for table, columns in {
         "runs": ("cpu_seconds", "source_sha256", "source_uid"),
-        "cells": ("surroundings",),
+        "cells": ("surroundings", "credit"),
         "study_runs": ("kept_for",),
         "studies": ("display_names",),
         "parameter_summaries": ("derived",),

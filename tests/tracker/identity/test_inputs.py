@@ -222,6 +222,14 @@ def test_a_run_fails_if_its_file_is_edited_under_it(here):
     assert "a" not in here.write("calib.json", 1.0).table()
 
 
+@slow
+def test_a_run_is_probed_if_an_unseen_file_changed_while_it_was_made(here):
+    edit = "len(x) < 200 or unseen('side.txt') or os.system('echo 2 > si' + '\"\"de.txt')"
+    body = f"{edit}; return unseen('side.txt') * (abs(x) < 1) - 0.5 * x**2"
+    here.write("side.txt", 0.0).study(PEAKED.format(body=body), QUICK).run()
+    assert here.write("side.txt", 0.0).table() == {"b": 0}
+
+
 def test_a_probe_is_made_once_and_only_when_something_has_changed(here):
     counting = "lambda p: print(file=open(HERE / 'calls.log', 'a')) or float(ord(name))"
     here.study(f"build = lambda data, name, *_: Model({{}}, {counting}, observed=[0.0])").run()

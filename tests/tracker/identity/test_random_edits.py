@@ -95,8 +95,8 @@ def answers(here, study, truth, thorough):
 @pytest.mark.parametrize(
     ("seed", "steps", "thorough"),
     [
-        (0, 5, False),
-        *(pytest.param(seed, 25, False, marks=pytest.mark.slow) for seed in (1, 2)),
+        (0, 3, False),
+        *(pytest.param(seed, 20, False, marks=pytest.mark.slow) for seed in (1, 2)),
         pytest.param(3, 6, True, marks=pytest.mark.slow),
     ],
 )

@@ -54,6 +54,7 @@ def sizes(workspace):
         return {
             name: connection.scalar(sa.select(sa.func.count()).select_from(table))
             for name, table in schema.metadata.tables.items()
+            if table is not schema.passed_probes  # They hold only where they were made.
         }
 
 
