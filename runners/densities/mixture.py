@@ -1,5 +1,6 @@
 """Mixtures of Student's t distributions: the reference density, and each rung's proposal."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,6 +12,18 @@ from scipy.special import gammaln
 from runners.arrays import Array, log_sum_exp
 from runners.densities.folding import Folding
 from runners.densities.warp import Warp
+
+_DEFENSIVE = 0.25  # The share of draws that a defensive density makes
+
+
+class Density(ABC):
+    """A normalised density of folded points (n, d)."""
+
+    @abstractmethod
+    def log_density(self, z: Array) -> Array: ...
+
+    @abstractmethod
+    def sample(self, count: int, rng: np.random.Generator) -> Array: ...
 
 
 class Placement(NamedTuple):
@@ -39,6 +52,8 @@ class Mixture:
         warped: (K, k), which components lie in the warp's straightened coordinates. A narrow
             peak does not: a trend that suits the bulk would bend it out of shape.
         folding: leads to the coordinates of the others, and comes before the warp.
+        defensive: of a single mixture, another density that makes some of the draws, for places
+            that no component covers (Hesterberg 1995).
     """
 
     log_weights: Array
@@ -47,6 +62,7 @@ class Mixture:
     warped: Array
     warp: Warp
     folding: Folding
+    defensive: Density | None = None
 
     @classmethod
     def of(
@@ -99,7 +115,7 @@ class Mixture:
         )
 
     def heaviest(self, count: int) -> "Mixture":
-        """This single mixture with no more than `count` components."""
+        """This single mixture with no more than `count` components, and nothing besides."""
         kept = np.sort(np.argsort(-self.log_weights[0])[:count])
         return replace(
             self,
@@ -107,6 +123,7 @@ class Mixture:
             means=self.means[:, kept],
             factors=self.factors[:, kept],
             warped=self.warped[:, kept],
+            defensive=None,
         )
 
     def evened(self, share: float) -> "Mixture":
@@ -132,7 +149,7 @@ class Mixture:
         return self.factors @ self.factors.swapaxes(-1, -2)
 
     def place(self, z: Array) -> Placement:
-        """Of points (K, n, d)."""
+        """Of points (K, n, d). It leaves out the defensive density."""
         folded = self.folding.fold(z)
         straightened, log_jacobian = self.warp.straighten(folded)
         distances = self._distances(folded, straightened)
@@ -149,13 +166,17 @@ class Mixture:
         """(K, n), at points (K, n, d)."""
         folded = self.folding.fold(z)
         straightened, log_jacobian = self.warp.straighten(folded)
-        values = self.folding.log_share(z)
+        values = np.empty(z.shape[:2])
         step = max(2**16 // (self.size * self.dimension), 64)  # Stay near the cache.
         for start in range(0, z.shape[1], step):
             part = np.s_[:, start : start + step]
             distances = self._distances(folded[part], straightened[part])
-            values[part] += log_sum_exp(self._log_terms(distances, log_jacobian[part]), axis=1)
-        return values
+            values[part] = log_sum_exp(self._log_terms(distances, log_jacobian[part]), axis=1)
+        if self.defensive:
+            other = self.defensive.log_density(folded[0]) + np.log(_DEFENSIVE)
+            with np.errstate(invalid="ignore"):  # At void points
+                values = np.logaddexp(values + np.log1p(-_DEFENSIVE), other)
+        return values + self.folding.log_share(z)
 
     def _distances(self, folded: Array, straightened: Array) -> Array:
         rungs, count, dimension = folded.shape
@@ -190,7 +211,11 @@ class Mixture:
         components = np.array([np.searchsorted(c, c[-1] * rng.random(count)) for c in cumulative])
         spread = np.sqrt(self.freedom / rng.chisquare(self.freedom, components.shape))
         noise = spread[..., None] * self.noise(components, rng)
-        return self.outside(self.centres(components) + noise, components, rng)
+        z = self.outside(self.centres(components) + noise, components, rng)
+        if self.defensive:
+            rows = np.flatnonzero(rng.random(count) < _DEFENSIVE)
+            z[0, rows] = self.folding.unfold(self.defensive.sample(len(rows), rng), rng)
+        return z
 
     def centres(self, components: Array) -> Array:
         """The means, (K, n, d), of the components numbered (K, n)."""

@@ -50,7 +50,7 @@ def steps(run: Run, state: State) -> Generator[None, None, Result]:
         stretch = Draws.join([ladder.advance(run, 1) for _ in range(KEPT // STRETCHES)])
         ladder.pieces.append(replace(stretch, replica=np.full(len(stretch), len(ladder.pieces))))
         yield
-    assessment = assess(run, ladder, Folding(), retried=False)
+    assessment = assess(run, ladder, Folding())
     z, log_likelihood = posterior_sample(run, assessment)
     require_resolved_prior(run.evaluator, z)
     return conclude(

@@ -4,12 +4,12 @@ The scan is refined until it resolves the oscillation, so its cost follows the n
 independent frequencies. Whatever goes with the coordinate, such as a phase, is drawn afresh too.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.special import ndtri
 
-from runners.arrays import Array, log_standard_normal
+from runners.arrays import Array, log_standard_normal, normalised
 from runners.modes.audit import NEGLECTED
 from runners.modes.landscape import Landscape, highest
 from runners.modes.peaks import Peak
@@ -21,6 +21,8 @@ MOST_POINTS = 2**18
 _TEST_POINTS = 24
 _STARTS, _MOST_STARTS = 5, 96
 _REDRAWS = 24  # On each of the best crests
+_RIVAL = 1e-3  # Of the main peak's mass: a peak that has so much is scanned from too.
+_RIVAL_CALLS = 16  # In units of the breadth
 
 
 def oscillates(values: Array) -> Array:
@@ -52,13 +54,28 @@ def oscillation_peaks(landscape: Landscape, found: Sequence[tuple[Peak, int, Arr
     # Where a signal is weak, hundreds of crests share the evidence. Those that a fitted mixture
     # already neglects before they are optimised will matter most.
     if crests and landscape.coverage.draws:
-        z = np.concatenate([z[_STARTS:] for z, _ in crests])
-        heights = np.concatenate([values[_STARTS:] for _, values in crests]) + log_standard_normal(
-            z
-        )
+        crests = [(z[_STARTS:], values[_STARTS:]) for z, values in crests]
+        z, values = map(np.concatenate, zip(*crests, *_from_rivals(landscape), strict=True))
+        heights = values + log_standard_normal(z)
         excess = landscape.coverage.excess(landscape.findings.symmetry.in_order(z), heights)
         starts.append(highest(z, np.where(excess > NEGLECTED, excess, -np.inf), _MOST_STARTS))
     return np.concatenate(starts)
+
+
+def _from_rivals(landscape: Landscape) -> Iterator[tuple[Array, Array]]:
+    """Crests seen from lesser peaks. Two weak signals may fit well only as a pair."""
+    evaluator, rng, grids = landscape.evaluator, landscape.rng, landscape.findings.grids
+    last_call = evaluator.calls + _RIVAL_CALLS * landscape.breadth
+    least = landscape.bases[0].log_mass + np.log(_RIVAL)
+    rivals = [peak for peak in landscape.findings.peaks if peak.measured and peak.log_mass > least]
+    if len(grids) < 2:
+        return
+    odds = normalised(np.array([peak.log_mass for peak in rivals]) / 2)
+    for index in rng.choice(len(rivals), len(rivals), replace=False, p=odds):
+        column = str(rng.choice(list(grids)))
+        if evaluator.calls + len(grids[column]) > last_call or evaluator.refused:
+            return
+        yield _crests(landscape, rivals[index], int(column), grids[column])
 
 
 def _line(base: Peak, column: int, quantiles: Array) -> Array:

@@ -21,6 +21,7 @@ from runners.tempering.reference import THIN, importance_ratios
 _MOST_TRACES = 15  # Blocks before the present one, to bound memory
 _SLUGGISH = 0.15  # A share of moves accepted. Rungs that their mixtures fit accept over a third.
 _HEAVIEST = 10  # Draws. The least of them is known to a third.
+_UNSEEN = 1.5  # E-folds of the ratio. On generated problems, this is how far such tails run on.
 _ENDS = np.array([0.0, 1.0])
 
 
@@ -45,13 +46,13 @@ class Assessment:
         return float(self.estimates["normalisers"].value[-2])
 
 
-def assess(run: Run, replicas: Replicas, folding: Folding, retried: bool) -> Assessment:
+def assess(run: Run, replicas: Replicas, folding: Folding) -> Assessment:
     """Close the present block.
 
     A ladder that disagrees with the reference may just lag, as at a phase transition. It does if
     it falls short, since importance sampling is very unlikely to overshoot. It does too if it
-    overshoots, some rung hardly moves, and a deeper search has been `retried` and found no cause.
-    Its inner rungs are then left out, and RLR over the rest is bridge sampling.
+    overshoots and some rung hardly moves: any evidence that it has met is in the journal, for the
+    audit to find. Its inner rungs are then left out, and RLR over the rest is bridge sampling.
     """
     betas, draws = replicas.walkers.betas, Draws.join(replicas.pieces)
     regression, ends = draws.regression(betas), draws.ends(len(betas))
@@ -71,7 +72,7 @@ def assess(run: Run, replicas: Replicas, folding: Folding, retried: bool) -> Ass
     bridged, stones, lags = estimates.pop("bridge", None), estimates.get("stepping_stone"), False
     if bridged and stones:
         errors = checks.errors_above(bridged[-2], stones)
-        excused = errors < 0 or (retried and ladder.acceptance.min() < _SLUGGISH)
+        excused = errors < 0 or ladder.acceptance.min() < _SLUGGISH
         lags = bool(abs(errors) > checks.MOST_ERRORS and excused)
     if bridged and lags:
         betas, draws, regression, estimates["normalisers"] = _ENDS, ends, bridge, bridged
@@ -111,14 +112,14 @@ def assess(run: Run, replicas: Replicas, folding: Folding, retried: bool) -> Ass
 def _unseen_tail(replicas: Replicas, ratios: Array) -> float:
     """The share of Z, at ratios too high to have been drawn, that the error must allow for.
 
-    Down a thin ridge, each e-fold of the ratio holds about the same share. This is one such share,
-    from the heaviest draws. Their scatter cannot show it.
+    Down a thin ridge, each e-fold of the ratio holds about the same share. The heaviest draws
+    measure that share, which their scatter cannot show.
     """
     replicas.heaviest = np.sort(np.append(replicas.heaviest, ratios))[-_HEAVIEST:]
     if len(replicas.heaviest) < _HEAVIEST:
         return 0.0
     count = len(ratios) * len(replicas.blocks)
-    return float(max(replicas.heaviest[0] - THIN, 0) * _HEAVIEST / count)
+    return float(_UNSEEN * max(replicas.heaviest[0] - THIN, 0) * _HEAVIEST / count)
 
 
 def _ladder(replicas: Replicas, draws: Draws, regression: Regression) -> Ladder:

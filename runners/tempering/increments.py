@@ -13,6 +13,7 @@ import numpy as np
 from runners.arrays import Array, effective_size, log_standard_normal
 from runners.densities.fitting import denoised
 from runners.densities.mixture import Mixture
+from runners.densities.product import product_of
 from runners.evaluator import Evaluator
 from runners.optimise import Function, quadratic, triangular
 from runners.run import Run
@@ -27,7 +28,8 @@ _NEW_WEIGHT = 0.01  # Enough for a hundred draws or more in the next batch
 _FEW_DRAWS = 10  # A component with fewer says nothing of the weight that it should have.
 _HESSIANS = 3
 _FLAT = 0.4  # The least curvature, so that a width grows by half at most with each Hessian
-_STEEP = 10.0  # A curvature that shows the last shape to have been far too wide
+_STEEP = 4.0  # A curvature that shows the last shape to have been too wide
+_TANGENT = 2e-5  # A step, in widths, whose second difference is still well above rounding
 
 
 def extended(run: Run, mixture: Mixture, z: Array, ratios: Array) -> Mixture:
@@ -37,14 +39,16 @@ def extended(run: Run, mixture: Mixture, z: Array, ratios: Array) -> Mixture:
     z, ratios, weights = z[kept], ratios[kept], ratios[kept].clip(min=least) / count
     if not len(z):
         return mixture
-    memberships = np.hstack(
-        [mixture.memberships(z[start : start + 500]) for start in range(0, len(z), 500)]
-    )
+    plain = replace(mixture, defensive=None)
+    memberships = np.hstack([plain.memberships(z[i : i + 500]) for i in range(0, len(z), 500)])
+    # A draw that only the defensive density explains must not pull a component out of shape.
+    own = np.exp((plain.log_density(z[None]) - mixture.log_density(z[None]))[0].clip(max=0))
     folded = mixture.folding.fold(z)
     points = np.array([folded, mixture.warp.straighten(folded[None])[0][0]])
     # Stressing the draws that the reference neglects lowers the variance, as a plain fit does not.
-    updated = _reshaped(mixture, points, memberships, weights * np.sqrt(ratios.clip(1, 50)))
-    updated = _reweighted(updated, memberships @ (weights * ratios.clip(max=100)), count)
+    updated = _reshaped(mixture, points, memberships, own * weights * np.sqrt(ratios.clip(1, 50)))
+    updated = _reweighted(updated, memberships @ (own * weights * ratios.clip(max=100)), count)
+    product = product_of(updated)
     waiting = np.argsort(-ratios)[: (ratios > _HEAVY).sum()]
     dimension, last_call = mixture.dimension, run.evaluator.calls + count / 2
     new: list[tuple[float, Array, Array, bool]] = []
@@ -58,10 +62,11 @@ def extended(run: Run, mixture: Mixture, z: Array, ratios: Array) -> Mixture:
         new.append((weights[waiting[near]].sum(), mean, factor, warped))
         waiting = waiting[~near] if run.evaluator.calls < last_call else waiting[:0]
     if not new:
-        return updated
+        return replace(updated, defensive=product)
     shares, means, factors, flags = map(np.array, zip(*new, strict=True))
     shares = shares.clip(_NEW_WEIGHT, 5 * _NEW_WEIGHT) * min(1, 20 / len(new))
-    return updated.heaviest(_MOST_COMPONENTS - len(new)).plus(shares, means, factors, flags)
+    updated = updated.heaviest(_MOST_COMPONENTS - len(new)).plus(shares, means, factors, flags)
+    return replace(updated, defensive=product)
 
 
 def _reshaped(mixture: Mixture, points: Array, memberships: Array, weights: Array) -> Mixture:
@@ -72,7 +77,7 @@ def _reshaped(mixture: Mixture, points: Array, memberships: Array, weights: Arra
         members = np.flatnonzero(shares > 0.01)
         if len(members) < dimension + 3:
             continue
-        own = weights[members] * shares[members]
+        own = weights[members] * shares[members] + 1e-100
         own = own.clip(max=np.sort(own)[-dimension // 2 - 2])  # No few draws decide.
         size, own, factor = effective_size(own), own / own.sum(), factors[0, index]
         offsets = points[int(mixture.warped[0, index]), members] - means[0, index]
@@ -89,7 +94,9 @@ def _reshaped(mixture: Mixture, points: Array, memberships: Array, weights: Arra
 def _reweighted(mixture: Mixture, second_moments: Array, count: int) -> Mixture:
     """Towards the least variance, given each component's part of the mean squared ratio."""
     weights, prior = np.exp(mixture.log_weights[0]), _FEW_DRAWS / count
-    weights = weights * np.sqrt((second_moments / second_moments.sum() + prior) / (weights + prior))
+    weights = weights * np.sqrt(
+        (second_moments / (second_moments.sum() + 1e-300) + prior) / (weights + prior)
+    )
     return replace(mixture, log_weights=np.log(weights / weights.sum())[None])
 
 
@@ -103,9 +110,12 @@ def _height(evaluator: Evaluator, mixture: Mixture, warped: bool, u: Array) -> A
 
 def _local_normal(height: Function, x: Array, axes: Array) -> tuple[Array, Array]:
     """A mean and a Cholesky factor beside x: Newton's steps go onto a ridge, but not along it."""
-    for _ in range(_HESSIANS):
+    for count in range(_HESSIANS):
         if (measured := quadratic(height, x, axes, 1.0)) is None:
             break
+        # Steps far too long may have leapt over an oscillation, and say only that they were.
+        if not count and np.abs(measured[1]).max() > _STEEP:
+            measured = quadratic(height, x, axes, _TANGENT) or measured
         curvatures, vectors = np.linalg.eigh(measured[1])
         curvatures = np.maximum(np.abs(curvatures), _FLAT)
         step = (measured[0] @ vectors / np.sqrt(curvatures)).clip(-2, 2) * (curvatures > _FLAT)

@@ -119,7 +119,7 @@ def extend(run: Run, reference: Reference, effort: int) -> None:
     reference.log_z += np.log(shortfall)
     reference.neglected.append(float((ratios - THIN).clip(min=0).mean()))
     increments, error = len(reference.neglected) - 1, reference.error_to_come(run)
-    quiet = float(np.mean(reference.neglected[-2:])) < 1.5 * error
+    quiet = float(np.mean(reference.neglected[-2:])) < error
     spent = run.rushed or run.sampling_calls_left < run.settings.max_calls / 3
     reference.converged = spent or quiet or increments == _MOST_INCREMENTS
     if not reference.converged:

@@ -30,7 +30,7 @@ def sample(run: Run, state: State, attempt: Attempt) -> Steps:
             sample_piece(run, replicas, reference.mixture)
             condense(run.evaluator, reference.mixture, reference.log_z)
             yield
-        attempt.assessment = assess(run, replicas, findings.folding, retried=state.effort > 1)
+        attempt.assessment = assess(run, replicas, findings.folding)
         if run.sampling_calls_left >= replicas.block_calls and not worth_a_retry(
             run, state, attempt
         ):

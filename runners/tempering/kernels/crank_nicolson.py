@@ -43,7 +43,8 @@ class CrankNicolson(Kernel):
         return proposal, log_sum_exp(placement.log_terms, axis=1) - mixture.log_density(proposal)
 
     def fitted(self, mixture: Mixture) -> "CrankNicolson":
-        return CrankNicolson(mixture, np.full(len(mixture.means), self.step_sizes[-1]))
+        step_sizes = np.full(len(mixture.means), self.step_sizes[-1])
+        return CrankNicolson(replace(mixture, defensive=None), step_sizes)
 
     def after(self, accepted: Array, adapt: bool) -> "CrankNicolson":
         if not adapt:
