@@ -61,7 +61,8 @@ def _marginal(weights: Array, means: Array, factors: Array) -> Mixture:
     means, factors = means[order].reshape(-1, dimension), np.concatenate(factors[order])
     weights = np.repeat(weights[order], slots)
     sizes = np.log(np.diagonal(factors, axis1=1, axis2=2)).sum(axis=1)
-    waiting, chosen, shares = np.arange(len(means)), [], []
+    waiting, shares = np.arange(len(means)), []
+    chosen: list[int] = []
     while len(waiting) and len(chosen) < _MOST_COMPONENTS:
         first = waiting[0]
         offsets = (means[waiting] - means[first])[..., None]

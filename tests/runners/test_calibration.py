@@ -55,3 +55,17 @@ def test_a_needle_in_twenty_dimensions_is_right_with_a_rough_hint():
 @pytest.mark.parametrize("seed", range(2 * len(FAMILIES)))
 def test_generated_problem(seed):
     assert_right(problem(seed))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "seed",
+    [
+        pytest.param(20156, id="two sinusoids that can share a frequency"),
+        pytest.param(20134, id="two weak sinusoids that fit only in pairs"),
+        pytest.param(20105, id="a non-centred hierarchy of well measured groups"),
+        pytest.param(20008, id="a parabola in dates under flat priors"),
+    ],
+)
+def test_thin_ridges_and_minor_peaks(seed):
+    assert_right(problem(seed))

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from runners.densities.fitting import fit_mixture
 from runners.densities.folding import Family, Folding, Slots
 from runners.densities.mixture import Mixture
+from runners.densities.product import product_of
 from tests.densities import FOLDINGS, ill_fitting_mixtures
 
 
@@ -36,6 +39,26 @@ def test_so_is_that_of_four_components_folded_in_part(slots, ordered):
     assert folding.copies == (1 if ordered else [4, 12, 24][slots - 1])
     assert counted > 0.02
     assert counted == pytest.approx(integral, rel=0.05)
+
+
+@pytest.mark.parametrize("folding", FOLDINGS)
+def test_and_of_one_with_peaks_outside_its_warp_and_a_defensive_product(folding):
+    rng = np.random.default_rng(5)
+    mixture = ill_fitting_mixtures(rng, FOLDINGS[folding])[-1]
+    mixture = mixture.plus(np.ones(1), np.array([[0.9, 0.1]]), 0.2 * np.eye(2)[None])
+    mixture = replace(mixture, defensive=product_of(mixture))
+    assert len(mixture.warp.drivers)
+    assert bool(mixture.defensive) == bool(mixture.folding.slots)
+    counted, integral = chances_of_a_box(mixture, np.array([-0.3, -0.5]), np.array([1, 1.2]), rng)
+    assert counted == pytest.approx(integral, rel=0.015)
+
+
+def test_a_product_draws_the_pairs_of_peaks_that_its_mixture_lacks():
+    slots = Slots(Family(np.arange(2)[:, None], False), np.zeros((1, 1)), np.ones((1, 1)))
+    means, factors = np.array([[0, 1.0], [0, 2.0]]), np.tile(1e-3 * np.eye(2), (2, 1, 1))
+    product = product_of(Mixture.of(np.ones(2), means, factors, folding=Folding([slots])))
+    z = product.sample(2000, np.random.default_rng(6))
+    assert (np.abs(z - [1, 2]) < 0.01).all(axis=1).mean() > 0.03
 
 
 def test_a_fit_keeps_a_width_of_a_billionth():
