@@ -14,7 +14,7 @@ Parameters = Mapping[str, Array]
 def log_sum_exp(values: Array, axis: int | None = None) -> Array:
     """ln Σ exp(values). Several times faster than SciPy's, which the sampler would feel."""
     peak = np.max(values, axis=axis, keepdims=True)
-    shifted = values - np.where(np.isfinite(peak), peak, 0.0)
+    shifted = np.asarray(values - np.where(np.isfinite(peak), peak, 0.0))
     np.exp(np.maximum(shifted, -200, out=shifted), out=shifted)  # Underflow is slow.
     return np.log(shifted.sum(axis=axis)) + np.squeeze(peak, axis=axis)
 
