@@ -77,6 +77,7 @@ def run_study(
         matches = [matcher.ensure(store, match) for match in matches]
         kept = keep_runs(workspace, matcher, matches) if keep else {}
         record = _register(workspace, matcher, matches, signed)
+        kept |= {run_id: match for match in matches for run_id in match.outdated}
         membership.keep(store, record, {i: match.configuration.id for i, match in kept.items()})
         for notice in stale_notices(matches) if progress else ():
             logger.warning("%s", notice)

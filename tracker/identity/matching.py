@@ -31,6 +31,7 @@ class Match:
         configuration: the stored one, or else one whose id is `NOT_STORED`.
         runs: by key, those of that configuration. The finished ones fit the model as it is now.
         specification: None if the cell did not have to be specified.
+        outdated: the runs of 0.1.0 that stand in until a new configuration has its own.
         stale: in words, why the study's last configuration of this cell no longer fits.
     """
 
@@ -39,6 +40,7 @@ class Match:
     configuration: Configuration
     runs: dict[str, Standing] = field(default_factory=dict)
     specification: RunSpecification | None = None
+    outdated: list[int] = field(default_factory=list)
     stale: str = ""
 
     @property
@@ -85,7 +87,7 @@ class Matcher:
         self.store, wanted = store, match.specification
         fits = partial(self._fits, Candidate(store, wanted))
         found = ensure_configuration(store, wanted.configuration, fits)
-        return replace(self._matched(wanted, found), stale=match.stale)
+        return replace(self._matched(wanted, found), outdated=match.outdated, stale=match.stale)
 
     def surroundings_of(self, match: Match) -> str:
         given = self.plan.hyperparameters(match.name)
@@ -168,15 +170,23 @@ class Matcher:
         return source.code_hash(name.hypothesis, name.error_model or "") in known_code
 
     def _match(self, wanted: RunSpecification, reading: bool) -> Match:
-        own, found = wanted.configuration, None
-        if self.store:
-            # 0.1.0 keyed a run by all the code. Such runs can be read, but are never added to.
-            names = wanted.source.model_hash, own.hypothesis, own.error_model
-            earlier = configuration_key(own.dataset_identity, *names, wanted.changed)
-            keys = dict.fromkeys([own.key, *[earlier] * reading])
-            stored = (variant for key in keys for variant in variants(self.store, key))
-            found = next(filter(partial(self._fits, Candidate(self.store, wanted)), stored), None)
-        return self._matched(wanted, found or own)
+        own, candidate = wanted.configuration, self.store and Candidate(self.store, wanted)
+
+        def first_fitting(key: str) -> Configuration | None:
+            stored = variants(candidate.store, key) if candidate else []
+            return next(
+                (each for each in stored if candidate and self._fits(candidate, each)), None
+            )
+
+        if found := first_fitting(own.key):
+            return self._matched(wanted, found)
+        # 0.1.0 keyed a run by all the code. Such runs can be read, but are never added to.
+        names = wanted.source.model_hash, own.hypothesis, own.error_model
+        earlier = first_fitting(configuration_key(own.dataset_identity, *names, wanted.changed))
+        if earlier and reading:
+            return self._matched(wanted, earlier)
+        outdated = self._matched(wanted, earlier).done if earlier else []
+        return replace(self._matched(wanted, own), outdated=outdated)
 
     def _fits(self, candidate: Candidate, stored: Configuration) -> bool:
         if stored.id in self._refuted:
@@ -205,7 +215,7 @@ class Matcher:
 
     def _why_stale(self, match: Match) -> str:
         last = self.last.get((match.dataset, match.name))
-        if last is None or last.configuration.id == match.configuration.id:
+        if last is None or last.configuration.id == match.configuration.id or match.outdated:
             return ""
         before, now = last.configuration, match.configuration
         if changed := self._changed(last):

@@ -17,6 +17,7 @@ _FOLDERS = tuple(
     for folder in (
         *_SYSTEM,
         *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "scripts")),
+        Path(sysconfig.get_path("stdlib")).parent,
         *(_OURS / name for name in ("runners", "tracker")),
     )
 )

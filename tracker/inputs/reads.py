@@ -28,12 +28,14 @@ class Reads:
     """
     Attributes:
         folder: that of the model file.
+        code: the files that are hashed as code, whose layout does not count.
         strings: the texts in the code, which may name variables in a copy of the environment.
         inherited: the records of the user's modules on `sys.path`, which outlive this one and
             may answer from what they read before.
     """
 
     folder: Path = Path()
+    code: Collection[str] = ()
     strings: Collection[str] = ()
     files: dict[str, _File] = field(default_factory=dict)
     written: set[str] = field(default_factory=set)
@@ -54,7 +56,7 @@ class Reads:
                 seen.stamp, seen.changed = now, file_hash(path) != seen.hash
         elif now and now.changed_ns >= (self.first_subprocess_ns or float("inf")):
             self.written.add(path)
-        elif path not in self.written:
+        elif path not in self.written and path not in self.code:
             self.files[path] = _File(relative, now, file_hash(path))
 
     def start_subprocess(self) -> None:

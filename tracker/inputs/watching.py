@@ -141,7 +141,7 @@ def _open(reads: Reads, caller: FrameType, path: Any, mode: Any, flags: int) -> 
             _read(reads, caller, source)
     elif flags & _WRITING:
         _write(reads, caller, path)
-    elif caller.f_globals.get("__name__") != "tokenize":  # That is for a warning's line of code.
+    else:
         _read(reads, caller, path)
 
 

@@ -38,7 +38,7 @@ def make_cells(
             Cell(*names, record.hyperparameters, stored), by_configuration[stored.id], settings
         )
         cells.append(
-            replace(cell, kept=any(run.configuration_id != stored.id for run in cell.runs))
+            replace(cell, kept=any(r.kept and r.configuration_id != stored.id for r in cell.runs))
         )
     return cells
 

@@ -95,7 +95,7 @@ def spelled_out(sheet: Sheet) -> Sheet:
 
 
 def _fields(run: RunRecord) -> dict[str, Any]:
-    derived = {"kept": run.kept_for is not None, "precision": run.settings.get("precision")}
+    derived = {"kept": run.kept, "precision": run.settings.get("precision")}
     return {name: getattr(run, name) for name in FIELDS} | derived
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from runners.settings import SAMPLER_VERSION
 from tracker.store.database import Store
 from tracker.store.details import rows_by
 from tracker.store.records import StudyRecord
@@ -30,7 +31,7 @@ def existing_runs(
         sa.select(*runs.c["id", "method", "settings", "seed"], study_runs.c.kept_for)
         .join_from(study_runs, runs)
         .where(study_runs.c.study_id == (study.id if study else None), STATUS.in_(["finished"]))
-        .where(study_runs.c.kept_for.is_not(None))
+        .where(study_runs.c.kept_for.is_not(None), runs.c.sampler_version == SAMPLER_VERSION)
     )
     with store.read() as connection:
         rows = rows_by(connection, runs.c.configuration_id, by_id, own)

@@ -119,6 +119,11 @@ class RunRecord:
     def outdated(self) -> bool:
         return self.sampler_version in EARLIER_VERSIONS
 
+    @property
+    def kept(self) -> bool:
+        """An outdated run stands in unasked, and has a mark of its own."""
+        return self.kept_for is not None and not self.outdated
+
 
 @dataclass(frozen=True)
 class ResultDetails:

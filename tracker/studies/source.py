@@ -106,7 +106,9 @@ class ProblemSource:
         return problem
 
     def _import(self, files: ModelFiles) -> _Import:
-        reads = Reads(self.folder, self.words.strings)
+        reads = Reads(
+            self.folder, {each.path for each in files.modules.values()}, self.words.strings
+        )
         try:
             module = import_model(files, reads)
         except (Exception, SystemExit) as error:

@@ -94,6 +94,7 @@ def test_libraries_own_files_and_variables_are_not_inputs(here):
     assert ([str(each) for each in a], b) == (["the file calib.json"], set())
 
 
+@slow
 def test_a_cache_hides_no_file_from_the_second_model(here):
     here.study(CACHED + "\nbuild = lambda data, name, *_: constant(round(read()) + ord(name))")
     here.write("calib.json", 1.0).run()
@@ -274,6 +275,7 @@ def install(folder, version, value):
     (folder / "calibrate.py").write_text(f"VALUE = {value}  # {version}")
 
 
+@slow
 def test_a_changed_library_brings_a_probe_and_a_note(here, tmp_path, monkeypatch):
     install(tmp_path / "site", "1.0", 3.0)
     monkeypatch.syspath_prepend(tmp_path / "site")
@@ -299,6 +301,7 @@ def test_a_module_on_the_path_counts_with_what_it_has_cached(here, tmp_path, mon
     del sys.modules["shared_code"]
 
 
+@slow
 def test_what_could_not_be_checked_is_said(here, monkeypatch):
     here.write("one.txt", 1).write("two.txt", 2).reading("1.0").run()
     assert "not checked against any files" in here.cli("table", "mine@1").err

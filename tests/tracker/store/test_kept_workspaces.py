@@ -124,6 +124,16 @@ def test_every_answer_from_the_first_sampler_says_to_rerun(restore, cli):
     assert counts["Prior sensitivity sweeps"] == 3  # That of 0.1.0, and the two above.
 
 
+@pytest.mark.slow
+def test_the_first_samplers_runs_stand_in_while_their_reruns_fail(restore, cli, monkeypatch):
+    restore("0001", "sqlite")
+    monkeypatch.setattr("tracker.execution.step.advance", lambda *_: 1 / 0)
+    printed = cli("run", "study.toml", "-j1")
+    assert (printed.code, "Changed since" in printed.err) == (1, False)
+    found = [(row["runs"], row["outdated"], row["kept"]) for row in rows(cli).values()]
+    assert found == [([2], True, False), ([3], True, False)]
+
+
 def test_the_upgrade_is_not_taken_for_an_edit(restore, cli):
     restore("0001", "sqlite")
     edit(Path("data.csv"), "1.5", "1.50")
