@@ -1,5 +1,6 @@
 """A folder for files that last as long as this process."""
 
+import os
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,6 +10,12 @@ _lent: list[Path] = []
 
 def folder() -> Path:
     return _lent[0] if _lent else Path(_own().name)
+
+
+def holds(path: str) -> bool:
+    """Asking makes no folder, which a worker that is killed would leave behind."""
+    exists = _lent or _own.cache_info().currsize
+    return bool(exists) and path.startswith(f"{folder()}{os.sep}")
 
 
 def borrow(path: Path) -> None:

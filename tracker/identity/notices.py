@@ -13,10 +13,18 @@ _NOT_LIBRARIES = (OUR_ORIGIN, "python", "platform")
 def stale_notices(matches: Iterable[Match]) -> list[str]:
     models: dict[str, dict[str, None]] = {}
     for match in matches:
-        if match.stale and not match.done:
+        if match.stale and not (match.done or (match.specification and match.specification.fault)):
             name = str(match.name).removesuffix("/default").rstrip("/")
             models.setdefault(match.stale, {})[name] = None
     return [f"Changed since {listing(names)} ran: {cause}." for cause, names in models.items()]
+
+
+def fault_notices(matches: Iterable[Match]) -> list[str]:
+    """For runs that could not be probed, as when the model opens a file by a relative path."""
+    faults = (m.specification.fault for m in matches if m.specification and m.stale)
+    return [
+        f"A model could not be checked here. {fault}" for fault in dict.fromkeys(faults) if fault
+    ]
 
 
 def library_notices(runs: Iterable[RunRecord]) -> list[str]:

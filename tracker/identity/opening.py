@@ -8,7 +8,7 @@ from pathlib import Path
 from tracker.errors import TrackerError
 from tracker.identity.locating import own_copy, study_file
 from tracker.identity.matching import Matcher
-from tracker.identity.notices import library_notices, stale_notices
+from tracker.identity.notices import fault_notices, library_notices, stale_notices
 from tracker.identity.surroundings import Surroundings
 from tracker.inputs import hashes
 from tracker.queries.seeds import make_cells
@@ -148,6 +148,7 @@ def _as_it_stands(
     edited = asks_for(now, study.seeds, settings) != asks_for(last, record.seeds, record.settings)
     notices = (
         *stale_notices(matches),
+        *fault_notices(matches),
         *[f"The study has changed since it was last run: `tracker run {study.path}`."] * edited,
         *library_notices(run for cell in cells for run in cell.runs),
         *matcher.surroundings.unchecked,

@@ -41,7 +41,6 @@ def on_behalf(reads: Reads, function: Callable[..., Any], *arguments: Any) -> An
 @cache
 def start() -> None:
     """An audit hook cannot be removed, so it is added once, when a user's model is first loaded."""
-    scratch.folder()
     sys.addaudithook(_audit)
     os.environ.__class__ = _WatchedEnvironment
 
@@ -116,7 +115,7 @@ def _is_users(frame: FrameType) -> bool:
 def _absolute(path: Any) -> str | None:
     """None for a file that is not the user's."""
     found = os.path.abspath(os.fsdecode(path))  # noqa: PTH100 - it is quicker, and drops "..".
-    ours = found.startswith(f"{scratch.folder()}{os.sep}") or "__pycache__" in found
+    ours = scratch.holds(found) or "__pycache__" in found
     return None if ours or is_installed(found) else found
 
 

@@ -311,6 +311,16 @@ def test_what_could_not_be_checked_is_said(here, monkeypatch):
     assert "study.toml is gone" in here.cli("table", "mine").err
 
 
+@slow
+def test_a_query_from_another_folder_finds_a_relative_file_or_says_why_not(here, monkeypatch):
+    here.write("calib.json", 1.0).write("below/notes.txt", "").reading(READ).run()
+    monkeypatch.chdir("below")
+    assert here.table("mine") == {"a": 1, "b": 0}
+    printed = here.write("notes.txt", "This brings a probe.").cli("verdict", "mine", "a", "b")
+    assert (printed.code, printed.out) == (1, "")
+    assert "could not be checked here. Building the model raised FileNotFound" in printed.err
+
+
 def test_a_cached_hash_sees_an_edit_that_restores_size_and_time(tmp_path, monkeypatch):
     monkeypatch.setattr(hashes, "_SETTLED_NS", -(10**9))
     path, cache = tmp_path / "big.dat", tmp_path / "hashes.json"
