@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from runners import Model
-from runners.fingerprint import Observed, Probe
+from runners import Direction, Distribution, Model, Periodic, estimate_evidence
+from runners.fingerprint import Observed, PosteriorProbe, Probe
 
 Y = np.array([0.3, -1.2, 2.5, 0.7])
 MODEL = Model(
@@ -55,3 +55,26 @@ def test_only_the_same_observations_compare(change, words):
 def test_other_outcomes_with_the_same_tally_do_not_compare():
     first, second = (Observed.of(replace(MODEL, observed=y)) for y in ([1, 0, 0, 1], [0, 1, 0, 1]))
     assert "different observed values" in first.difference(second)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_a_posterior_probe_passes_its_own_model_and_allows_a_tenth_of_the_error(preset):
+    def log_likelihood(p):
+        angles = np.cos(p["phase"]) + np.sin(np.radians(p["dec"]))
+        return MODEL.log_likelihood(p) + 3 * angles - p["b"] ** 2 - 1e7
+
+    priors = {
+        **MODEL.priors,
+        "phase": Periodic(),
+        ("ra", "dec"): Direction(),
+        "b": lambda p: Distribution(stats.norm, p["mu"], 1),
+    }
+    model = Model(priors, log_likelihood, constraint=lambda p: p["mu"] > 0)
+    result = estimate_evidence(model, precision=0.1, preset=preset, allow_untrusted=True)
+    stored = json.dumps(PosteriorProbe.of_run(model, result).to_json(), allow_nan=False)
+    probe = PosteriorProbe.from_json(json.loads(stored))
+    for share, same in ((0, True), (0.05, True), (0.2, False)):
+        shift = share * result.log_z_error
+        other = replace(model, log_likelihood=lambda p, shift=shift: log_likelihood(p) + shift)
+        assert probe.matches(other) == probe.matches_at(other, result.chain.pool, 400) == same

@@ -115,7 +115,7 @@ def _advance(task: Task, built: WatchedModel) -> Findings | Paused:
         seconds=seconds,
         cpu_seconds=cpu_seconds,
         host=socket.gethostname(),
-        versions=libraries.versions_behind(built.reads.modules) | _versions(),
+        versions=_versions() | libraries.versions_behind(built.reads.modules),
         probe=PosteriorProbe.of_run(model, result).to_json(),
         files=artifacts_of(specification, result),
         inputs=frozenset(built.inputs()),
