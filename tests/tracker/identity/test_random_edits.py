@@ -3,6 +3,7 @@
 The models have no parameter, so that value is known exactly from the present files.
 """
 
+import itertools
 import math
 import os
 import random
@@ -96,28 +97,29 @@ def answers(here, study, truth, thorough):
     ("seed", "steps", "thorough"),
     [
         (0, 3, False),
-        *(pytest.param(seed, 20, False, marks=pytest.mark.slow) for seed in (1, 2)),
+        *(pytest.param(seed, 18, False, marks=pytest.mark.slow) for seed in (1, 2)),
         pytest.param(3, 6, True, marks=pytest.mark.slow),
     ],
 )
 def test_no_command_gives_a_stale_value(here, monkeypatch, tmp_path, seed, steps, thorough):
     rng, states = random.Random(seed), [dict.fromkeys(PARTS, 0)]
+    parts = itertools.cycle(rng.sample(PARTS, len(PARTS)))  # Each gets its turn.
     if seed % 2:
         monkeypatch.setenv("TRACKER_HOME", str(tmp_path / "home"))
     write(here, monkeypatch, states[0])
     here.run()
     for step in range(steps):
-        action, state = rng.choice(["edit", "edit", "revert", "move", "copy"]), states[-1]
+        action, state = rng.choice(["edit", "edit", "edit", "revert", "move", "copy"]), states[-1]
         if action in ("move", "copy"):
             move = shutil.move if action == "move" else shutil.copytree
             os.chdir(move(Path.cwd(), tmp_path / f"study{step}"))
         if action == "revert":
             state = rng.choice(states)
         elif action == "edit" or rng.random() < 0.5:
-            state = state | {(part := rng.choice(PARTS)): 1 - state[part]}
+            state = state | {(part := next(parts)): 1 - state[part]}
         states.append(state)
         truth = write(here, monkeypatch, state)
-        if has_run := rng.random() < 0.4 or step == steps - 1:
+        if has_run := rng.random() < 0.6 or step == steps - 1:
             here.run()
         given = list(answers(here, rng.choice(["mine", "study.toml"]), truth, thorough))
         for value, expected in given:
