@@ -44,8 +44,8 @@ def _load(entry: DatasetEntry, problem: Problem) -> Any:
             data = problem.load(dict(entry.files), options) if problem.load else dict(entry.files)
         elif entry.path and entry.path.is_dir() and not problem.load:
             raise TrackerError(
-                f"{entry.path} is a folder, not a table. For the model to get its path, write "
-                f'files = {{ folder = "{entry.path.name}" }}; or give the Problem a `load`.'
+                f"{entry.path} is a folder, not a table. For the model to get its path, list it "
+                'under `files`, as in files = { nights = "nights" }; or give the Problem a `load`.'
             )
         elif entry.path:
             data = (problem.load or read_table)(entry.path, options)
