@@ -1,7 +1,7 @@
 """Mixtures of Student's t distributions: the reference density, and each rung's proposal."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -13,7 +13,14 @@ from runners.arrays import Array, log_sum_exp
 from runners.densities.folding import Folding
 from runners.densities.warp import Warp
 
+_MANY, _NEIGHBOURS = (
+    64,
+    400,
+)  # So many components are looked up by place, for so many points a time.
+_REACH = 50  # In widths. A component's chance of a draw further out is below 10⁻¹⁰.
 _DEFENSIVE = 0.25  # The share of draws that a defensive density makes
+
+Index = Array | slice
 
 
 class Density(ABC):
@@ -116,15 +123,15 @@ class Mixture:
 
     def heaviest(self, count: int) -> "Mixture":
         """This single mixture with no more than `count` components, and nothing besides."""
-        kept = np.sort(np.argsort(-self.log_weights[0])[:count])
-        return replace(
-            self,
-            log_weights=self.log_weights[:, kept] - log_sum_exp(self.log_weights[0, kept]),
-            means=self.means[:, kept],
-            factors=self.factors[:, kept],
-            warped=self.warped[:, kept],
-            defensive=None,
+        part = self._part(np.sort(np.argsort(-self.log_weights[0])[:count]))
+        return replace(part, log_weights=part.log_weights - log_sum_exp(part.log_weights))
+
+    def _part(self, kept: Array) -> "Mixture":
+        arrays = (
+            each[:, kept] for each in (self.log_weights, self.means, self.factors, self.warped)
         )
+        log_weights, means, factors, warped = arrays
+        return Mixture(log_weights, means, factors, warped, self.warp, self.folding)
 
     def evened(self, share: float) -> "Mixture":
         """With that share of the weight spread equally over the components."""
@@ -167,31 +174,54 @@ class Mixture:
         folded = self.folding.fold(z)
         straightened, log_jacobian = self.warp.straighten(folded)
         values = np.empty(z.shape[:2])
-        step = max(2**16 // (self.size * self.dimension), 64)  # Stay near the cache.
-        for start in range(0, z.shape[1], step):
-            part = np.s_[:, start : start + step]
-            distances = self._distances(folded[part], straightened[part])
-            values[part] = log_sum_exp(self._log_terms(distances, log_jacobian[part]), axis=1)
+        for rows, near in self._neighbourhoods(folded):
+            distances = self._distances(folded[:, rows], straightened[:, rows], near)
+            terms = self._log_terms(distances, log_jacobian[:, rows], near)
+            values[:, rows] = log_sum_exp(terms, axis=1)
         if self.defensive:
             other = self.defensive.log_density(folded[0]) + np.log(_DEFENSIVE)
             with np.errstate(invalid="ignore"):  # At void points
                 values = np.logaddexp(values + np.log1p(-_DEFENSIVE), other)
         return values + self.folding.log_share(z)
 
-    def _distances(self, folded: Array, straightened: Array) -> Array:
+    def _neighbourhoods(self, folded: Array) -> Iterator[tuple[Index, Index]]:
+        """Batches of points small enough for the cache, each with the components that reach it.
+
+        Of a thousand peaks in a period, only a few do.
+        """
+        rungs, count, dimension = folded.shape
+        if rungs > 1 or self.size < _MANY or count < 10 * _NEIGHBOURS:
+            step = max(2**16 // (self.size * dimension), 64)
+            yield from ((np.s_[i : i + step], np.s_[:]) for i in range(0, count, step))
+            return
+        reach = _REACH * np.linalg.norm(self.factors[0], axis=2)
+        reach[self.warped[0] & bool(len(self.warp.drivers))] = np.inf
+        reach[self.log_weights[0].argmax()] = np.inf  # So that the density is nowhere zero
+        low, high = self.means[0] - reach, self.means[0] + reach
+        some = folded[0, :: count // 50, None]
+        column = ((low < some) & (some < high)).sum(axis=(0, 1)).argmin()
+        places = np.nan_to_num(folded[0, :, column])
+        for rows in np.array_split(np.argsort(places), count // _NEIGHBOURS):
+            near = (low[:, column] < places[rows[-1]]) & (high[:, column] > places[rows[0]])
+            parts = 1 + len(rows) * near.sum() * dimension // 2**18
+            yield from ((part, near) for part in np.array_split(rows, parts))
+
+    def _distances(self, folded: Array, straightened: Array, near: Index = np.s_[:]) -> Array:
         rungs, count, dimension = folded.shape
         both = [folded, straightened] if len(self.warp.drivers) else [folded]
         lifted = np.concatenate([*both, np.ones((rungs, count, 1))], axis=2).swapaxes(1, 2)
-        white = (self._whitening @ lifted).reshape(rungs, self.size, dimension, count)
+        whitening = self._whitening[:, near]
+        white = whitening.reshape(rungs, -1, lifted.shape[1]) @ lifted
+        white = white.reshape(rungs, whitening.shape[1], dimension, count)
         return np.einsum("rkdn,rkdn->rkn", white, white)
 
-    def _log_terms(self, distances: Array, log_jacobian: Array) -> Array:
+    def _log_terms(self, distances: Array, log_jacobian: Array, near: Index = np.s_[:]) -> Array:
         terms = distances + self.freedom
         np.log(terms, out=terms)
         terms *= -(self.freedom + self.dimension) / 2
-        terms += self._log_heights[..., None]
+        terms += self._log_heights[:, near, None]
         if len(self.warp.drivers):
-            terms += self.warped[..., None] * log_jacobian[:, None]
+            terms += self.warped[:, near, None] * log_jacobian[:, None]
         return terms
 
     def within(self, placement: Placement, components: Array) -> Array:
@@ -228,8 +258,9 @@ class Mixture:
         if rungs > 1:
             factors = self.factors[np.arange(rungs)[:, None], components]
             return np.einsum("rnij,rnj->rni", factors, noise)
-        for component, factor in enumerate(self.factors[0]):  # Many draws: copy no factors.
-            chosen = np.flatnonzero(components[0] == component)
+        ends = np.cumsum(np.bincount(components[0], minlength=self.size))[:-1]
+        groups = np.split(np.argsort(components[0], kind="stable"), ends)
+        for chosen, factor in zip(groups, self.factors[0], strict=True):  # Copy no factors.
             noise[0, chosen] = noise[0, chosen] @ factor.T
         return noise
 
@@ -238,8 +269,7 @@ class Mixture:
         inverse = np.linalg.inv(self.factors)
         warped = self.warped[..., None, None]
         both = [inverse * ~warped, inverse * warped] if len(self.warp.drivers) else [inverse]
-        affine = np.concatenate([*both, -inverse @ self.means[..., None]], axis=-1)
-        return affine.reshape(len(affine), -1, affine.shape[-1])
+        return np.concatenate([*both, -inverse @ self.means[..., None]], axis=-1)
 
     @cached_property
     def _log_heights(self) -> Array:

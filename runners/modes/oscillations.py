@@ -4,15 +4,16 @@ The scan is refined until it resolves the oscillation, so its cost follows the n
 independent frequencies. Whatever goes with the coordinate, such as a phase, is drawn afresh too.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import ndtri
 
-from runners.arrays import Array, log_standard_normal, normalised
+from runners.arrays import Array, log_standard_normal
 from runners.modes.audit import NEGLECTED
 from runners.modes.landscape import Landscape, highest
 from runners.modes.peaks import Peak
+from runners.modes.rivals import rivals
 
 # Of 16 neighbouring points, about 11 are turning points in noise, and 3 in a well-resolved wave.
 _WINDOW, _MOST_TURNS = 16, 5
@@ -21,8 +22,7 @@ MOST_POINTS = 2**18
 _TEST_POINTS = 24
 _STARTS, _MOST_STARTS = 5, 96
 _REDRAWS = 24  # On each of the best crests
-_RIVAL = 1e-3  # Of the main peak's mass: a peak that has so much is scanned from too.
-_RIVAL_CALLS = 16  # In units of the breadth
+_RIVALS, _RIVAL_CALLS = 2, 16  # So many are scanned from, and more within so many breadths.
 
 
 def oscillates(values: Array) -> Array:
@@ -51,31 +51,24 @@ def oscillation_peaks(landscape: Landscape, found: Sequence[tuple[Peak, int, Arr
         _crests(landscape, base, column, grids[str(column)]) for column, base in bases.items()
     ]
     starts += [z[:_STARTS] for z, _ in crests]
+    crests = [(z[_STARTS:], values[_STARTS:]) for z, values in crests]
+    last_call = landscape.evaluator.calls + _RIVAL_CALLS * landscape.breadth
+    for count, (rival, column) in enumerate(rivals(landscape)):
+        if (
+            count >= _RIVALS and landscape.evaluator.calls > last_call
+        ) or landscape.evaluator.refused:
+            break
+        z, values = _crests(landscape, rival, column, grids[str(column)])
+        starts.append(z[:2])
+        crests.append((z[2:], values[2:]))
     # Where a signal is weak, hundreds of crests share the evidence. Those that a fitted mixture
     # already neglects before they are optimised will matter most.
     if crests and landscape.coverage.draws:
-        crests = [(z[_STARTS:], values[_STARTS:]) for z, values in crests]
-        z, values = map(np.concatenate, zip(*crests, *_from_rivals(landscape), strict=True))
+        z, values = map(np.concatenate, zip(*crests, strict=True))
         heights = values + log_standard_normal(z)
         excess = landscape.coverage.excess(landscape.findings.symmetry.in_order(z), heights)
         starts.append(highest(z, np.where(excess > NEGLECTED, excess, -np.inf), _MOST_STARTS))
     return np.concatenate(starts)
-
-
-def _from_rivals(landscape: Landscape) -> Iterator[tuple[Array, Array]]:
-    """Crests seen from lesser peaks. Two weak signals may fit well only as a pair."""
-    evaluator, rng, grids = landscape.evaluator, landscape.rng, landscape.findings.grids
-    last_call = evaluator.calls + _RIVAL_CALLS * landscape.breadth
-    least = landscape.bases[0].log_mass + np.log(_RIVAL)
-    rivals = [peak for peak in landscape.findings.peaks if peak.measured and peak.log_mass > least]
-    if len(grids) < 2:
-        return
-    odds = normalised(np.array([peak.log_mass for peak in rivals]) / 2)
-    for index in rng.choice(len(rivals), len(rivals), replace=False, p=odds):
-        column = str(rng.choice(list(grids)))
-        if evaluator.calls + len(grids[column]) > last_call or evaluator.refused:
-            return
-        yield _crests(landscape, rivals[index], int(column), grids[column])
 
 
 def _line(base: Peak, column: int, quantiles: Array) -> Array:

@@ -13,7 +13,7 @@ from runners.optimise import Function, triangular
 
 LEAST_SHARE = 2e-5  # Of Z. A hundred lesser peaks together stay below the usual error.
 LEAST_VARIANCE = 0.05  # Of one importance weight, to which a peak adds its share × its ratio
-_MOST_COMPONENTS = 256  # Each makes every evaluation of the density slower.
+_MOST_COMPONENTS = 400  # Each makes every evaluation of the density slower.
 _THIN = 1.5  # The ln ratio of posterior to mixture above which a peak gets its own component
 _MOST_ADDED_WEIGHT = 0.5
 

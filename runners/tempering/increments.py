@@ -20,11 +20,11 @@ from runners.run import Run
 
 _HEAVY = 5.0  # A ratio of posterior to reference at which a draw may start a component
 _LIGHT = 0.3  # Draws below this ratio are thinned: they tell little, and are most of the work.
-_MOST_DRAWS = 20_000  # After thinning, which bounds memory
-_MOST_COMPONENTS = 512  # About here the density costs as much as a fast likelihood.
+_MOST_DRAWS = 12_000  # After thinning, which bounds memory
+_MOST_COMPONENTS = 1024  # Likewise
 _DRAWS_FOR_EACH = 700  # A batch starts one component for so many draws, up to:
-_MOST_NEW = 60
-_NEW_WEIGHT = 0.01  # Enough for a hundred draws or more in the next batch
+_MOST_NEW = 100
+_NEW_DRAWS = 120  # What a new component needs of the next batch, to find its shape
 _FEW_DRAWS = 10  # A component with fewer says nothing of the weight that it should have.
 _HESSIANS = 3
 _FLAT = 0.4  # The least curvature, so that a width grows by half at most with each Hessian
@@ -47,7 +47,9 @@ def extended(run: Run, mixture: Mixture, z: Array, ratios: Array) -> Mixture:
     points = np.array([folded, mixture.warp.straighten(folded[None])[0][0]])
     # Stressing the draws that the reference neglects lowers the variance, as a plain fit does not.
     updated = _reshaped(mixture, points, memberships, own * weights * np.sqrt(ratios.clip(1, 50)))
-    updated = _reweighted(updated, memberships @ (own * weights * ratios.clip(max=100)), count)
+    updated = _reweighted(
+        updated, memberships @ (own * weights * ratios.clip(max=count / 30)), count
+    )
     product = product_of(updated)
     waiting = np.argsort(-ratios)[: (ratios > _HEAVY).sum()]
     dimension, last_call = mixture.dimension, run.evaluator.calls + count / 2
@@ -64,7 +66,7 @@ def extended(run: Run, mixture: Mixture, z: Array, ratios: Array) -> Mixture:
     if not new:
         return replace(updated, defensive=product)
     shares, means, factors, flags = map(np.array, zip(*new, strict=True))
-    shares = shares.clip(_NEW_WEIGHT, 5 * _NEW_WEIGHT) * min(1, 20 / len(new))
+    shares = shares.clip(_NEW_DRAWS / count, 3 * _NEW_DRAWS / count)
     updated = updated.heaviest(_MOST_COMPONENTS - len(new)).plus(shares, means, factors, flags)
     return replace(updated, defensive=product)
 

@@ -20,7 +20,7 @@ from runners.tempering.swaps import SwapStatistics, swap
 from runners.tempering.walkers import Walkers, metropolis
 
 _MOST_RUNGS = 100
-_MOST_PROPOSALS = 64  # Of the reference's components, for a step of the whole ladder
+_MOST_PROPOSALS = 64  # The components of a rung's mixture. The reference's own draws do the rest.
 _PILOT_STEPS = 16
 _KEPT_STATES = 32
 _LARGEST_BLOCK = 200_000  # Reference draws. More go into further blocks, which bounds memory.
@@ -106,7 +106,8 @@ def tune_ladder(
         elif beta < 1:
             log_z = log_sum_exp(log_power(beta, draws.log_likelihood) - regression.log_pooled)
             fitted = fit_mixture(draws.z, weights, run.rng, mixtures[-1], rough=True)
-            mixtures.append(cover(fitted, peaks, beta, float(log_z), run.rng))
+            covered = cover(fitted, peaks, beta, float(log_z), run.rng)
+            mixtures.append(covered.heaviest(_MOST_PROPOSALS))
     index = np.array(chosen[::-1])
     walkers = Walkers(betas, draws.z[index], draws.log_likelihood[index])
     kernel = kernel.fitted(Mixture.stack(mixtures[::-1]))

@@ -18,10 +18,11 @@ from runners.tempering.increments import extended
 from runners.tempering.ladder import next_beta
 
 _MOST_FITS = 4
-_MOST_INCREMENTS = 12
+_MOST_INCREMENTS, _MOST_INCREMENT_DRAWS = 24, 1_000_000
 _LARGEST_BATCH = 200_000  # Bounds memory.
 _OUTLYING = 20  # A weight this far above the usual shows posterior beyond the fit.
 THIN = 10  # Where the ratio of posterior to reference exceeds this, about as much again is unseen.
+_AUDITED = 200  # Of a batch, the heaviest draws
 _MEMORY = 0.7  # The weight that a batch keeps from one fit to the next
 _STALE = 1.5  # The reference's draws give this many times the Z of the tempered ones.
 
@@ -36,6 +37,7 @@ class Reference:
         earlier: rows of z and a weight, from the batches before: one alone gives a noisy fit.
         fitted: whether another fit would cost more than it saves.
         neglected: for each batch since, the share of Z that lay where the reference is thin.
+        increment_draws: how many draws those batches have made.
         converged: whether it needs no more increments.
     """
 
@@ -47,6 +49,7 @@ class Reference:
     earlier: Array | None = None
     fitted: bool = False
     neglected: list[float] = field(default_factory=list)
+    increment_draws: int = 0
     converged: bool = False
 
     def error_to_come(self, run: Run) -> float:
@@ -121,12 +124,14 @@ def extend(run: Run, reference: Reference, effort: int) -> None:
     increments, error = len(reference.neglected) - 1, reference.error_to_come(run)
     quiet = float(np.mean(reference.neglected[-2:])) < error
     spent = run.rushed or run.sampling_calls_left < run.settings.max_calls / 3
+    spent |= reference.increment_draws > _MOST_INCREMENT_DRAWS * effort
     reference.converged = spent or quiet or increments == _MOST_INCREMENTS
     if not reference.converged:
         reference.mixture = extended(run, reference.mixture, fresh.z, ratios)
         # Uneven weights call for a long final stage, beside which larger batches are cheap.
         final = np.mean(ratios.clip(max=1000) ** 2) / run.settings.precision**2
-        _draw(run, reference, max(3 * _batch(run, effort), final / 2))
+        fresh = _draw(run, reference, max(3 * _batch(run, effort), final / 2))[0]
+        reference.increment_draws += len(fresh)
 
 
 def _batch(run: Run, effort: int) -> float:
@@ -189,12 +194,18 @@ def importance_ratios(draws: Draws, log_z: float) -> Array:
 def draw_reference(run: Run, mixture: Mixture, rung: int, each: int) -> Draws:
     """`each` independent draws for every replica."""
     z = mixture.sample(each * REPLICAS, run.rng)[0]
+    journal, run.evaluator.journal = run.evaluator.journal, None
     log_likelihood, void = run.evaluator.log_likelihood(z), np.isnan(z).any(axis=1)
+    run.evaluator.journal = journal
     z[void] = 0
     log_reference = np.where(void, VOID, log_over_prior(z, mixture))
-    return Draws(
-        z, log_likelihood, log_reference, np.full(len(z), rung), np.arange(len(z)) % REPLICAS
-    )
+    rungs, replicas = np.full(len(z), rung), np.arange(len(z)) % REPLICAS
+    draws = Draws(z, log_likelihood, log_reference, rungs, replicas)
+    if journal:  # Their weights have held them against the reference already.
+        heights = log_likelihood + log_standard_normal(z)
+        kept = np.append(np.argsort(-draws.log_importance)[:_AUDITED], heights.argmax())
+        journal.add(z[kept], log_likelihood[kept])
+    return draws
 
 
 def with_reference(draws: Draws, mixture: Mixture) -> Draws:

@@ -63,6 +63,7 @@ def test_generated_problem(seed):
     [
         pytest.param(20156, id="two sinusoids that can share a frequency"),
         pytest.param(20134, id="two weak sinusoids that fit only in pairs"),
+        pytest.param(20046, id="a weak sinusoid among hundreds of peaks"),
         pytest.param(20105, id="a non-centred hierarchy of well measured groups"),
         pytest.param(20008, id="a parabola in dates under flat priors"),
     ],

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import special
 
 from runners.densities.fitting import fit_mixture
 from runners.densities.folding import Family, Folding, Slots
@@ -59,6 +60,16 @@ def test_a_product_draws_the_pairs_of_peaks_that_its_mixture_lacks():
     product = product_of(Mixture.of(np.ones(2), means, factors, folding=Folding([slots])))
     z = product.sample(2000, np.random.default_rng(6))
     assert (np.abs(z - [1, 2]) < 0.01).all(axis=1).mean() > 0.03
+
+
+def test_looking_components_up_by_place_leaves_the_density_as_it_is():
+    rng = np.random.default_rng(7)
+    widths = np.append(np.ones(1), 10 ** rng.uniform(-6, -2, 300))
+    factors = np.array([np.diag([0.5, width]) for width in widths])
+    mixture = Mixture.of(rng.random(301), rng.standard_normal((301, 2)), factors)
+    z = mixture.sample(5000, rng)
+    whole = special.logsumexp(mixture.place(z).log_terms, axis=1)
+    assert mixture.log_density(z) == pytest.approx(whole, abs=1e-4)
 
 
 def test_a_fit_keeps_a_width_of_a_billionth():

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
+from benchmarks.generated import problem
 from benchmarks.known import two_peaks
 from runners import Fit, Model, Periodic, estimate_evidence
 from runners.modes import search
@@ -166,3 +167,11 @@ def test_a_ridge_that_winds_round_two_angles_is_whole(prior):
     result = estimate_evidence(Model(dict.fromkeys(("omega", "M"), prior), log_likelihood))
     assert_agrees(result, np.log(special.i0e(400) * special.i0(1)))
     assert len(result.modes) == 1
+
+
+@pytest.mark.slow
+def test_an_alias_is_found_though_it_fits_only_with_another_weak_period():
+    """Of this simulated problem's Z, 40% lies at aliases of the strong signal."""
+    known = problem(30045)
+    result = estimate_evidence(known.build(), precision=0.1)
+    assert_agrees(result, known.log_z)
