@@ -209,8 +209,9 @@ def test_pausing_after_every_step_changes_nothing(name):
 
 
 def test_a_damaged_checkpoint_is_refused():
-    content = advance(PEAK, Settings(), 1, seconds=0).to_bytes()
-    for damaged in (content[:-200], content[:5000] + b"\0\1\2" + content[5003:], b""):
+    checkpoint = advance(PEAK, Settings(), 1, seconds=0)
+    content, numbers = checkpoint.to_bytes(), checkpoint.arrays[-1].tobytes(order="A")
+    for damaged in (content[:-200], content.replace(numbers, b"\7" + numbers[1:]), b""):
         with pytest.raises(ModelError, match="damaged"):
             Checkpoint.from_bytes(damaged)
 
