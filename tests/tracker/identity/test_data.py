@@ -60,6 +60,7 @@ def test_what_cannot_be_hashed_is_refused(here):
     assert not Path(".tracker").exists()
 
 
+@slow
 def test_a_folder_is_hashed_by_its_files(here):
     here.write("nights/1/flux.txt", 1.0).write("nights/2/flux.txt", 2.0)
     load = "np.array([unseen(each) for each in sorted(path.glob('*/*'))])"

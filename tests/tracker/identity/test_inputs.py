@@ -146,6 +146,7 @@ def test_a_variable_counts_and_its_value_is_never_stored(here, monkeypatch, expr
     assert b"0123456789" not in stored
 
 
+@slow
 def test_a_colleague_with_another_copy_of_the_file_does_not_get_my_value(here, monkeypatch):
     here.write("calib.json", 1.0).reading(READ).run()
     monkeypatch.setenv("TRACKER_DATABASE_URL", f"sqlite:///{Path.cwd()}/.tracker/tracker.db")
