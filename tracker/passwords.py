@@ -2,7 +2,7 @@
 
 import os
 import re
-from urllib.parse import quote, quote_plus, unquote
+from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
 # Greedy up to the last "@", as people forget to escape an "@" or a "/" in a password.
 _IN_TEXT = (r"(://[^\s:/]*:)\S+(?=@)", r"""(password=)(?:'[^']*'|"[^"]*"|[^\s&'"]+)""")
@@ -12,14 +12,20 @@ _ADDRESSES = ("TRACKER_DATABASE_URL", "MLFLOW_TRACKING_URI")
 _SECRETS = ("PGPASSWORD", "MLFLOW_TRACKING_PASSWORD", "MLFLOW_TRACKING_TOKEN")
 # An option, a variable, a mapping's key or an HTTP header, up to where its value starts.
 _LABEL = r"""(?i:(?:password|passwd|pwd|token)['"]?\]? *[=:] *|--(?:password|token) +|bearer +)"""
+# Words and numbers, as in king2012_v2.csv, with no letter straight after a digit
+_ORDINARY = r"(?:[^\W\d]|[ ./-]|\d++(?![^\W_]))*+"
 
 
 def redact(text: str) -> str:
     """`text` with *** wherever a password stands: in an address, an option or a variable.
 
-    Other text that equals a password is left alone. To blank it would give the password away.
+    A password that could be a word, a name or a number is left alone elsewhere, since a blank in
+    ordinary text would give it away. Any other is hidden wherever it appears.
     """
-    for secret in map(re.escape, sorted(_secrets(), key=len, reverse=True)):
+    for plain in sorted(_secrets(), key=len, reverse=True):
+        if not re.fullmatch(_ORDINARY, unquote_plus(plain)):
+            text = text.replace(plain, "***")
+        secret = re.escape(plain)
         text = re.sub(rf"(?<=:){secret}(?=@)", "***", text)
         text = re.sub(rf"""({_LABEL}['"]?){secret}(?!\w)""", r"\1***", text)
     for pattern in _IN_TEXT:

@@ -51,6 +51,12 @@ def test_text_that_equals_a_password_is_left_alone(monkeypatch, word):
     assert redact(f"user=ann password={word} port=1") == "user=ann password=*** port=1"
 
 
+@pytest.mark.parametrize("password", ["s3cret", "hunter!", "9fK2x7Lq"])
+def test_one_that_no_text_would_hold_is_hidden_with_no_label(monkeypatch, password):
+    monkeypatch.setenv("PGPASSWORD", password)
+    assert redact(f"invalid port: '{password}'") == "invalid port: '***'"
+
+
 @pytest.mark.parametrize("password", ["open sesame", "open/sesame", "open@sesame", "open#sesame"])
 @pytest.mark.parametrize("scheme", ["http://", "postgresql://", "http:/", "ftp://", ""])
 def test_no_message_about_mlflow_shows_a_password(cli, lines, monkeypatch, scheme, password):
