@@ -12,6 +12,7 @@ from runners.evaluator.charts import fit_charts
 from runners.modes.adoption import adopt, adopt_ridge
 from runners.modes.audit import NEGLECTED, audit
 from runners.modes.blocks import blocks
+from runners.modes.copies import copies
 from runners.modes.cuts import across_cuts, cuts
 from runners.modes.hints import hints
 from runners.modes.images import images, images_of
@@ -35,6 +36,7 @@ SEARCHES: dict[str, Callable[[Landscape], Array]] = {
     "scan": scans,
     "block": blocks,
     "image": images,
+    "copy": copies,
     "cut": cuts,
     "neighbourhood": neighbourhood,
     "hint": hints,
@@ -106,6 +108,7 @@ def search_round(
             top = max(peak.height for peak in findings.peaks)
             z, heights = audit(evaluator.journal, estimate.mixture, estimate.log_z, top)
             starts = {"image": np.vstack([z[:0], *further]), "audit": z}
+            starts["copy"] = copies(landscape) if weighty else z[:0]
             new = take(*adopt(landscape, starts))
             for point, height in zip(z, heights, strict=True):
                 if ridges and estimate.excess(point[None], height)[0] > 2 * NEGLECTED:

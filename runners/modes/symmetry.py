@@ -4,6 +4,8 @@ Where all coordinates are equal, every swap leaves the point as it is. So two co
 play the same part give the same ln L when either alone is moved from there.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import ndtri
 
@@ -85,7 +87,10 @@ def find_symmetry(evaluator: Evaluator, z: Array, log_likelihood: Array) -> Symm
         if holds(family):
             families.append(family)
     flips = np.flatnonzero(_unchanged(evaluator, generic, generic * (1 - 2 * units[:, None])))
-    return Symmetry(families, flips, np.setdiff1d(_circles(evaluator, generic), flips))
+    symmetry, circles = Symmetry(families, flips), np.setdiff1d(_circles(evaluator, generic), flips)
+    # One component's chart alone must not turn: its copies would no longer be its images.
+    alike = [np.isin(symmetry.images([column]), circles).all() for column in circles]
+    return replace(symmetry, circles=circles[np.array(alike, dtype=bool)])
 
 
 def confirmed(evaluator: Evaluator, symmetry: Symmetry, peak: Peak) -> Symmetry:

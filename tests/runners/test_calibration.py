@@ -65,8 +65,9 @@ def test_generated_problem(seed):
         pytest.param(20134, id="two weak sinusoids that fit only in pairs"),
         pytest.param(20046, id="a weak sinusoid among hundreds of peaks"),
         pytest.param(20105, id="a non-centred hierarchy of well measured groups"),
+        pytest.param(40023, id="five lines of which one width looks periodic by chance"),
         pytest.param(20008, id="a parabola in dates under flat priors"),
     ],
 )
-def test_thin_ridges_and_minor_peaks(seed):
+def test_hard_generated_problem(seed):
     assert_right(problem(seed))

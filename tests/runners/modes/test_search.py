@@ -10,6 +10,7 @@ from scipy import special, stats
 from benchmarks.generated import problem
 from benchmarks.known import two_peaks
 from runners import Fit, Model, Periodic, estimate_evidence
+from runners.densities.folding import Symmetry
 from runners.modes import search
 
 NEEDLE = two_peaks(5, (0.5, 0, 0.3), (0.5, 0.3, 0.003))
@@ -131,6 +132,13 @@ def test_each_copy_is_weighted_by_its_own_prior():
     result = estimate_evidence(clusters(3, priors))
     assert_agrees(result, np.log(each[np.arange(3), orders].prod(axis=1).sum()))
     assert len(result.modes) == 6
+
+
+@pytest.mark.slow
+def test_120_copies_are_all_found_where_no_folding_serves(monkeypatch):
+    monkeypatch.setattr(search, "find_symmetry", lambda *_: Symmetry())
+    five_lines = problem(40023)
+    assert_agrees(estimate_evidence(five_lines.build()), five_lines.log_z)
 
 
 def test_a_thousand_sign_flips_are_one_mode():

@@ -1,0 +1,55 @@
+"""The copies of the main peak that no folding serves, as when components have unlike priors.
+
+Each known copy shows a way to rearrange the main peak's values. Such rearrangements form a group,
+so the product of two of them leads to a copy as well.
+"""
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from runners.arrays import Array
+from runners.modes.images import images_of
+from runners.modes.landscape import Landscape
+
+_LEVEL = 1.0  # In ln L. Unlike priors move the copies' summits a little.
+_MATCH = 1.0  # In standard deviations
+_PAIRS, _STARTS = 2000, 60
+_IMAGED = 4
+
+
+def copies(landscape: Landscape) -> Array:
+    """The products that are not known yet or, if there are none, images that may lead to more."""
+    main, evaluator, rng = landscape.bases[0], landscape.evaluator, landscape.rng
+    folding, none = landscape.findings.folding, np.empty((0, landscape.dimension))
+    peaks = [
+        peak
+        for peak in landscape.findings.peaks
+        if abs(peak.log_likelihood - main.log_likelihood) < _LEVEL
+        and main.distances(folding.aligned(peak.summit[None], main.summit[None]))[0]
+        > 4 * landscape.dimension
+    ]
+    if not peaks:
+        return none
+    z = np.array([main.summit, main.summit + main.scales, *(peak.summit for peak in peaks)])
+    own, beside, *others = np.column_stack(list(evaluator.parameters(z).values()))
+    widths = np.abs(beside - own) + 1e-300
+    # Each is the main peak's columns in a new order, counted from 1 so that they can have signs.
+    known = {tuple(range(1, len(own) + 1)): main}
+    for peak, values in zip(peaks, others, strict=True):
+        gaps = np.nan_to_num(np.abs(np.abs(values[:, None]) - np.abs(own)) / widths, nan=1e9)
+        rows, order = linear_sum_assignment(gaps.clip(max=1e9))
+        if gaps[rows, order].max() < _MATCH:
+            flipped = np.abs(values - own[order]) > 2 * _MATCH * widths[order]
+            known.setdefault(tuple(np.where(flipped, -1, 1) * (order + 1)), peak)
+    if len(known) == 1:
+        return none
+    first, second = np.array(list(known))[rng.integers(len(known), size=(2, _PAIRS))]
+    products = np.sign(first) * np.take_along_axis(second, np.abs(first) - 1, axis=1)
+    new = np.array([row for row in dict.fromkeys(map(tuple, products)) if row not in known])
+    if not len(new):
+        chosen = rng.permutation(len(known))[:_IMAGED]
+        return np.vstack([images_of(landscape, [*known.values()][index]) for index in chosen])
+    values = np.sign(new[:_STARTS]) * own[np.abs(new[:_STARTS]) - 1]
+    named = dict(zip(evaluator.model.prior.names, values.T, strict=True))
+    starts = evaluator.locate(np.tile(main.summit, (len(values), 1)), named)
+    return starts[np.isfinite(starts).all(axis=1)]
