@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from tracker.datasets import packing, values
+from tracker.datasets.rows import has_own_index
 from tracker.datasets.spool import Spool
 from tracker.hashing import digest
 
@@ -44,7 +45,8 @@ class Dataset:
         if is_table := isinstance(data, pd.DataFrame):
             simulated = simulated or bool(data.attrs.get("simulated"))
             credit = credit or data.attrs.get("credit", "")
-            data = pd.DataFrame(data, copy=False).reset_index(drop=True).__finalize__(data)
+            index = data.index if has_own_index(data) else pd.RangeIndex(len(data))
+            data = pd.DataFrame(data, copy=False).set_axis(index).__finalize__(data)
             data.attrs = _own_attrs(data)
         # Packed first, so that the identity is that of the very files which models get.
         packed = None if data is None or packing.is_plain_table(data) else packing.to_bytes(data)
@@ -80,7 +82,8 @@ def identity(data: Any) -> str:
         for name in sorted_columns(data)
     ]
     attrs = _own_attrs(data)
-    return digest(len(data), hashes, *([values.encode(attrs, {})] if attrs else []))
+    extras = [attrs] * bool(attrs) + [data.index] * has_own_index(data)
+    return digest(len(data), hashes, *(values.encode(extra, {}) for extra in extras))
 
 
 def _own_attrs(table: pd.DataFrame) -> dict[Any, Any]:

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from tracker.datasets import values
+from tracker.datasets.rows import has_own_index
 from tracker.errors import TrackerError
 
 _CONTENTS = "contents.json"
@@ -16,6 +17,8 @@ _CONTENTS = "contents.json"
 def is_plain_table(data: Any) -> bool:
     """Whether Parquet holds all of it."""
     if not isinstance(data, pd.DataFrame) or "unused" in data.attrs:  # That was 0.1.0's mark.
+        return False
+    if has_own_index(data):
         return False
     if not all(type(part) is str for pair in data.attrs.items() for part in pair):
         return False

@@ -12,6 +12,7 @@ import pandas as pd
 from tracker import limits
 from tracker.datasets import cells, columns, formats
 from tracker.datasets.layout import Layout
+from tracker.datasets.rows import ROW
 from tracker.errors import TrackerError
 
 _TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
@@ -62,7 +63,7 @@ def read_table(path: Path | str, options: Mapping[str, Any] | None = None) -> pd
             values = cells.widened(column) if is_typed else cells.typed(column, layout)
         if theirs in renamed or theirs.casefold() not in replaced:
             found[ours] = values
-    table = pd.DataFrame(found, index=frame.index.rename("row"))
+    table = pd.DataFrame(found, index=frame.index.rename(ROW))
     table.attrs.update(file=str(path), marks=layout.model_dump(include={"decimal", "thousands"}))
     return table
 

@@ -56,6 +56,10 @@ def encode(value: Any, blobs: Blobs) -> Any:
         return ["text", kind.__name__, str(value)]
     if kind in _COLLECTIONS.values():
         return [kind.__name__, *each(*value)]
+    if kind is pd.Period:
+        return ["period", value.ordinal, value.freqstr]
+    if kind is pd.Interval:
+        return ["interval", *each(value.left, value.right, value.closed)]
     if kind is bytes:
         return ["bytes", _add(value, blobs)]
     if isinstance(value, Mapping):
@@ -76,7 +80,8 @@ def encode(value: Any, blobs: Blobs) -> Any:
         return ["series", _encode_column(value, blobs), *each(value.index, value.name, value.attrs)]
     if isinstance(value, pd.Index):
         levels = (_encode_column(value.get_level_values(n), blobs) for n in range(value.nlevels))
-        return ["index", *each(list(value.names)), *levels]
+        names = [str(name) if isinstance(name, str) else name for name in value.names]
+        return ["index", *each(names), *levels]
     if isinstance(value, Path):
         return _encode_path(value, blobs)
     raise TrackerError(
@@ -108,6 +113,10 @@ def _assemble(kind: str, parts: list[Any]) -> Any:
             return dict(zip(keys, items, strict=True))
         case "number", [array]:
             return array[()]
+        case "period", [ordinal, frequency]:
+            return pd.Period(ordinal=ordinal, freq=frequency)
+        case "interval", [left, right, closed]:
+            return pd.Interval(left, right, closed)
         case "masked", [array, mask]:
             return np.ma.MaskedArray(array, mask)
         case "objects", [shape, items]:

@@ -4,11 +4,16 @@ import math
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import tracker
 from tests.servers import dask_cluster
 from tests.tracker.identity.folders import QUICK
+from tracker.datasets.dataset import Dataset
+from tracker.datasets.tables import read_table
+from tracker.identity.opening import open_study
+from tracker.mirror.loading import load_data
 from tracker.queries.remarks import SAME_VALUES
 
 slow = pytest.mark.slow
@@ -163,3 +168,40 @@ def test_data_that_no_longer_load_leave_no_table(here):
     )
     here.run()
     assert here.write("data.csv", "x\n1.5\n").table("mine") == {}
+
+
+def test_a_loaders_index_reaches_the_model_counts_and_is_stored(here):
+    here.write("data.txt", "t,y\n10,1\n20,1\n")
+    loading(here, "pd.read_csv(path, index_col='t')", "float(data.index @ data['y'].values)").run()
+    assert here.table()["a"] == 30
+    assert here.write("data.txt", "t,y\n10,1\n30,1\n").table() == {}
+    assert (here.run(), here.table()["a"]) == (2, 40)
+    view = open_study("mine")
+    assert list(load_data(view.workspace, view.cells[0].runs[0]).index) == [10, 30]
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.Index([3, 7], name="row"),
+        pd.Index([0.5, 1.5]),
+        pd.Index(["x", "y"]),
+        pd.date_range("2020", periods=2, tz="UTC"),
+        pd.period_range("2020-01", periods=2, freq="M"),
+        pd.CategoricalIndex(pd.cut([1, 2], 2)),
+        pd.MultiIndex.from_tuples([(1, "x"), (1, "y")]),
+    ],
+)
+def test_any_index_but_a_numbering_is_data(index):
+    table = pd.DataFrame({"y": [1.0, 2.0]}, index)
+    dataset = Dataset.of("", table)
+    pd.testing.assert_frame_equal(dataset.data, table, check_freq=False)
+    assert dataset.identity != Dataset.of("", table.set_axis(index[::-1])).identity
+
+
+def test_the_numbers_that_filtering_leaves_are_not_data(tmp_path):
+    (path := tmp_path / "data.csv").write_text("y\n1.5\n-1.5\n2.5\n")
+    plain = Dataset.of("", pd.DataFrame({"y": [1.5, 2.5]}))
+    for table in (pd.read_csv(path), read_table(path), pd.DataFrame({"y": read_table(path)["y"]})):
+        filtered = Dataset.of("", table[table["y"] > 0])
+        assert (filtered.identity, list(filtered.data.index)) == (plain.identity, [0, 1])
