@@ -55,7 +55,8 @@ def sweep(
     view = view_of(study, model_file)
     run_at = partial(_run_at, view, jobs=jobs, scheduler=scheduler, progress=progress)
     found = find_sweep(view, a, b, vary, run_at, **options)
-    return record_analysis(view, "sweep", found.request, sweep_result(found), found.run_ids)
+    result = sweep_result(found)
+    return record_analysis(view, "sweep", found.request, result, found.cells, found.run_ids)
 
 
 def forecast(
@@ -63,7 +64,7 @@ def forecast(
 ) -> AnalysisRecord:
     view = view_of(study, model_file)
     found = find_forecast(view, *arguments, **options)
-    return record_analysis(view, "forecast", found.request, forecast_result(found), found.run_ids)
+    return record_analysis(view, "forecast", found.request, forecast_result(found), found.cells)
 
 
 def significance(
@@ -79,7 +80,7 @@ def significance(
     view = view_of(study, model_file)
     found = find_significance(view, a, b, **options)
     result = significance_result(found)
-    record = record_analysis(view, "significance", found.request, result, found.run_ids)
+    record = record_analysis(view, "significance", found.request, result, found.cells)
     if figure:
         style.save(analysis_figure(record.kind, record.result), figure)
         view.workspace.note_output(figure)

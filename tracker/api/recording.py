@@ -9,7 +9,8 @@ from tracker.artifacts.files import save
 from tracker.figures.catalogue import analysis_figure
 from tracker.formats.data import plain, to_csv
 from tracker.mirror.delivery import deliver
-from tracker.queries import StudyView
+from tracker.queries import Cell, StudyView
+from tracker.queries.analyses import basis
 from tracker.store.analyses import add_analysis
 from tracker.store.records import AnalysisRecord
 
@@ -19,9 +20,13 @@ def record_analysis(
     kind: str,
     request: Mapping[str, Any],
     result: Mapping[str, Any],
-    run_ids: Collection[int],
+    cells: Collection[Cell],
+    run_ids: Collection[int] = (),
 ) -> AnalysisRecord:
-    """The record that it gives still has the result's own "table", with NaN where JSON has none."""
+    """`cells` are those that it was asked of, and `run_ids` any other runs that it used.
+
+    The record that it gives still has the result's own "table", with NaN where JSON has none.
+    """
     workspace, stored = view.workspace, plain(result)
     files = {
         f"{kind}.png": style.to_bytes(analysis_figure(kind, stored)),
@@ -34,9 +39,9 @@ def record_analysis(
         user=workspace.user,
         request=plain(request),
         result=stored,
-        run_ids=run_ids,
+        run_ids=[*run_ids, *(cell.runs[0].id for cell in cells)],
         files=save(workspace, files),
-        inputs=view.source.watch(None)[1].inputs(),
+        inputs=view.source.watch(None)[1].inputs() | set(map(basis, cells)),
     )
     deliver(workspace)
     return replace(record, result=stored | {"table": result["table"]})

@@ -21,6 +21,8 @@ ALL_VARIABLES = "all variables"
 ALL_HYPERPARAMETERS = "all hyperparameters"
 # The model wrote this file, so a change in it means nothing.
 OUTPUT = "output"
+# An analysis was asked of this cell of the table.
+CELL = "cell"
 
 FROM_CURRENT_FOLDER = "./"
 

@@ -1,6 +1,8 @@
 """The stored sweeps, forecasts and significance tests that still answer a study."""
 
-from tracker.inputs.records import changed
+from tracker.hashing import by_value, digest
+from tracker.inputs.records import CELL, Input, changed
+from tracker.queries.cells import Cell
 from tracker.queries.view import StudyView
 from tracker.store.analyses import list_analyses
 from tracker.store.records import AnalysisRecord, RunRecord
@@ -18,14 +20,24 @@ def current_analyses(view: StudyView, kind: str) -> list[AnalysisRecord]:
     latest = {
         repr(record.request): record
         for record in stored
-        if _current(view, [runs[run_id] for run_id in record.run_ids])
+        if _current(view, record, [runs[run_id] for run_id in record.run_ids])
         and not (view.checked and changed(record.inputs, view.checked.folder, {}))
     }
     return sorted(latest.values(), key=lambda record: record.id)
 
 
-def _current(view: StudyView, runs: list[RunRecord]) -> bool:
+def basis(cell: Cell) -> Input:
+    """All that its prior declares counts: at another point of a sweep, the model may read more."""
+    declared = digest(cell.configuration.dataset_identity, by_value(cell.hyperparameters))
+    return Input(CELL, cell.label, declared)
+
+
+def _current(view: StudyView, record: AnalysisRecord, runs: list[RunRecord]) -> bool:
     cells = [cell for cell in view.cells if cell.trusted]
+    used = {run.configuration_id for run in runs}
+    standing = {basis(c) for c in cells if any(run.configuration_id in used for run in c.runs)}
+    if any(each.kind == CELL and each not in standing for each in record.inputs):
+        return False
     configurations = {cell.runs[0].configuration_id for cell in cells}
     # A sweep also uses runs at other priors, so ask that each of its models is still in the table.
     anchored = {_model(run) for run in runs if run.configuration_id in configurations}

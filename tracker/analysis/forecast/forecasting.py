@@ -19,7 +19,7 @@ from tracker.analysis.simulation import simulated_columns
 from tracker.datasets.dataset import identity
 from tracker.errors import TrackerError
 from tracker.progress import Progress
-from tracker.queries import StudyView
+from tracker.queries import Cell, StudyView
 from tracker.queries.bayes_factors import verdict_on
 from tracker.queries.scales import find_scale
 
@@ -35,7 +35,7 @@ class Forecast:
     histograms: list[dict[str, Any]]
     assumptions: dict[str, str]
     caveats: list[str]
-    run_ids: list[int]
+    cells: list[Cell]
 
 
 def forecast(
@@ -103,8 +103,8 @@ def forecast(
     }
     request |= {"simulations": simulations, "threshold": threshold, "seed": seed}
     caveats = list(dict.fromkeys(verdict.caveat for verdict in now if verdict.caveat))
-    run_ids = [posterior.run.id for posterior in posteriors]
-    return Forecast(request, table, histograms, assumptions, caveats, run_ids)
+    cells = [posterior.cell for posterior in posteriors]
+    return Forecast(request, table, histograms, assumptions, caveats, cells)
 
 
 def _simulate(

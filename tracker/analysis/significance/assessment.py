@@ -34,7 +34,7 @@ class Significance:
     simulated: bool
     table: DataFrame
     histograms: list[dict[str, Any]]
-    run_ids: list[int]
+    cells: list[Cell]
 
 
 def significance(
@@ -90,7 +90,7 @@ def significance(
         simulated=any(cell.simulated for cell, _ in pairs),
         table=DataFrame(rows),
         histograms=histograms,
-        run_ids=[cell.runs[0].id for pair in pairs for cell in pair],
+        cells=[cell for pair in pairs for cell in pair],
     )
 
 

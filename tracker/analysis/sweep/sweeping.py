@@ -13,7 +13,7 @@ from tracker.analysis.sweep.ranges import Point, Value, grid, read_axes
 from tracker.analysis.sweep.table import COLUMNS, sweep_table
 from tracker.errors import TrackerError, unknown
 from tracker.limits import STUDY_RUNS
-from tracker.queries import StudyView
+from tracker.queries import Cell, StudyView
 from tracker.queries.bayes_factors import verdict_on
 from tracker.queries.comparison import names
 from tracker.queries.scales import Scale, find_scale
@@ -42,6 +42,7 @@ class Sweep:
     stored_prior: dict[str, Any]
     run_at: list[Point]
     fresh_runs: list[RunRecord]
+    cells: tuple[Cell, Cell]
 
     @property
     def run_ids(self) -> set[int]:
@@ -95,6 +96,7 @@ def sweep(
         stored_prior={} if fixed else _stored_prior(sides, axes),
         run_at=[swept.point for side in sides for swept in side.priors if swept.was_run],
         fresh_runs=fresh.made,
+        cells=cells,
     )
 
 
