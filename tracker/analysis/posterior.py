@@ -56,7 +56,7 @@ def load_posterior(view: StudyView, cell: Cell, run: RunRecord | None = None) ->
         run, hyperparameters = cell.runs[0], cell.hyperparameters
     else:
         hyperparameters = run.hyperparameters
-    problem, data = view.problem, load_data(view.workspace, run)
+    problem, data = view.source.load(), load_data(view.workspace, run)
     model, _ = build_model(problem, data, run.hypothesis, run.error_model, hyperparameters)
     _require_unchanged(view, cell, run, model)
     return Posterior(
@@ -72,7 +72,7 @@ def _require_unchanged(view: StudyView, cell: Cell, run: RunRecord, model: Model
         probes.append(PosteriorProbe.from_json(found))
     agrees = all(probe.matches(model) for probe in probes)
     # A colleague's copy of a file may lie elsewhere, which only the model itself can show.
-    read = {each.digest for each in source.watch(None)[1].inputs() if each.kind == FILE} - {ABSENT}
+    read = {each.digest for each in source.loaded_reads.inputs() if each.kind == FILE} - {ABSENT}
     unseen = (each for each in stored.inputs if each.digest not in read)
     if (causes := changed(unseen, source.folder, {})) or not agrees:
         cause = ", ".join(causes) or "perhaps a file or library that it uses"

@@ -41,7 +41,7 @@ def record_analysis(
         result=stored,
         run_ids=[*run_ids, *(cell.runs[0].id for cell in cells)],
         files=save(workspace, files),
-        inputs=view.source.watch(None)[1].inputs() | set(map(basis, cells)),
+        inputs=view.source.loaded_reads.inputs() | set(map(basis, cells)),
     )
     deliver(workspace)
     return replace(record, result=stored | {"table": result["table"]})

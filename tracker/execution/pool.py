@@ -25,7 +25,7 @@ class Worker:
             [sys.executable, "-P", "-m", "tracker.execution.worker", scratch.folder()],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=variables.all_given()
+            env=os.environ
             | dict.fromkeys(variables.THREAD_COUNTS, "1")
             | {"PYTHONPATH": os.pathsep.join(sys.path)},
             process_group=0,  # Ctrl-C is for the driver, which then stops its workers.

@@ -5,9 +5,8 @@ import socket
 import threading
 import time
 import traceback
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
-from uuid import uuid4
 
 from runners import Checkpoint, advance
 from runners.errors import ModelError
@@ -79,10 +78,9 @@ def _undisturbed(task: Task) -> Findings | Paused:
     specification = task.specification
     known, folder = specification.configuration.inputs, specification.source.folder
     reply = _advance(task, built := specification.watch())
-    outputs = {each.path(folder) for each in known if each.kind == records.OUTPUT}
+    outputs = {each.path(folder) for each in known if each.kind in records.WRITTEN}
     if any(each.path(folder) not in outputs for each in built.reads.changed_files()):
-        afresh = replace(specification.source, finding=uuid4().hex)
-        reply = _advance(task, built := replace(specification, source=afresh).watch())
+        reply = _advance(task, built := specification.watch())
     names = {each.name for each in built.reads.changed_files()}
     _require_as_planned([str(e) for e in known if e.kind == records.FILE and e.name in names])
     _require_as_planned(built.reads.unlike(known))

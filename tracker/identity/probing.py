@@ -60,7 +60,9 @@ class Candidate:
         def subject(each: Input) -> object:
             return each.name if each.kind == records.VARIABLE else each.path(folder)
 
-        known = {subject(e) for e in stored.inputs if e.kind in (*records.DECISIVE, records.OUTPUT)}
-        read = self.built.inputs(with_inherited=False)
+        known = {
+            subject(e) for e in stored.inputs if e.kind in (*records.DECISIVE, *records.WRITTEN)
+        }
+        read = self.built.inputs()
         more = any(each.kind in records.DECISIVE and subject(each) not in known for each in read)
         return more or bool(self.built.reads.unlike(stored.inputs))

@@ -18,7 +18,8 @@ from tracker.workspace import Workspace
 
 MOST_FILES = 20_000
 _HASHED_BYTES = 1_000_000  # A larger file may be anything; its stamp shows a write to it.
-_PATHS = (records.FILE, records.LOADER_FILE, records.FOLDER)
+_HASHED = (records.FILE, records.LOADER_FILE, records.MADE_FILE)
+_PATHS = (*_HASHED, records.FOLDER, records.PATH)
 _SHELLS_OWN = ("_", "OLDPWD", "PWD", "SHLVL")
 
 
@@ -70,18 +71,24 @@ class Surroundings:
         return digest(*parts, configuration.key, dict(given), states)
 
     def _present_state(self, each: Input) -> object:
-        if each.kind in (records.FILE, records.LOADER_FILE):
+        if each.kind in _HASHED:
             # The model may have made its path from the current folder.
             here = file_hash(each.name) if Path(each.name).is_file() else None
             there = file_hash(each.path(self._folder))
-            return [there, here] if each.kind == records.LOADER_FILE else here != there and here
-        if each.kind == records.FOLDER:
-            found = each.path(self._folder).glob("*")
-            return sorted(path.name for path in found if not is_hidden(path.name))
+            return here != there and here if each.kind == records.FILE else [there, here]
+        if each.kind in (records.FOLDER, records.PATH):
+            look = _listing if each.kind == records.FOLDER else _kind_of
+            there, here = (
+                look(Path(os.path.normpath(self._folder / each.name))),
+                look(Path(each.name)),
+            )
+            return [there, here] if here and here != there else there
+        if each.kind == records.HOME:
+            return os.path.expanduser("~")  # noqa: PTH111 - Path's own raises where there is none.
         if each.kind == records.LOADER_VARIABLE:
             return variables.salted(variables.given(each.name), self._common[:16])
         if each.kind == records.ALL_VARIABLES:
-            return {k: v for k, v in variables.all_given().items() if k not in _SHELLS_OWN}
+            return {k: v for k, v in os.environ.items() if k not in _SHELLS_OWN}
         return None
 
     def _take_files(self, plan: Plan, workspace: Workspace) -> None:
@@ -101,6 +108,19 @@ class Surroundings:
                 return
             if (found := stamp(path)) and (path.name, found.size, found.modified_ns) not in ours:
                 self._files[path] = file_hash(path) if found.size <= _HASHED_BYTES else found
+
+
+def _listing(folder: Path) -> list[str]:
+    try:
+        return sorted(path.name for path in folder.iterdir() if not is_hidden(path.name))
+    except OSError:
+        return []
+
+
+def _kind_of(path: Path) -> str:
+    """Empty if nothing is there."""
+    found = "folder" if os.path.isdir(path) else "file" if os.path.exists(path) else ""  # noqa: PTH110, PTH112
+    return f"{found} at {os.path.realpath(path)}" if os.path.islink(path) else found  # noqa: PTH114
 
 
 def _files_under(folders: set[Path], skipped: set[Path]) -> Iterator[Path]:

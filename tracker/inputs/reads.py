@@ -7,8 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tracker.inputs import records, variables
-from tracker.inputs.hashes import Stamp, file_hash, stamp
+from tracker.inputs.hashes import ABSENT, Stamp, file_hash, stamp
 from tracker.inputs.records import Input, name_of
+
+MARK = "__reads__"
+"""The global under which a module of the user's holds its `Reads`."""
 
 _CLOCK_TICK_NS = 10_000_000  # A file's times lag the clock by up to this.
 
@@ -30,24 +33,25 @@ class Reads:
         folder: that of the model file.
         code: the files that are hashed as code, whose layout does not count.
         strings: the texts in the code, which may name variables in a copy of the environment.
-        inherited: the records of the user's modules on `sys.path`, which outlive this one and
-            may answer from what they read before.
+        start: the current folder, before the code could change it.
+        sought: each path that it asked about → whether it was missing at first.
+        reread: the files that it read after it had written them.
     """
 
     folder: Path = Path()
     code: Collection[str] = ()
     strings: Collection[str] = ()
+    start: Path = field(default_factory=Path.cwd)
     files: dict[str, _File] = field(default_factory=dict)
     written: set[str] = field(default_factory=set)
-    folders: set[str] = field(default_factory=set)
+    reread: set[str] = field(default_factory=set)
+    folders: set[tuple[str, str]] = field(default_factory=set)
+    sought: dict[tuple[str, str], bool] = field(default_factory=dict)
     variables: dict[str, str | None] = field(default_factory=dict)
     all_variables: bool = False
     modules: set[str] = field(default_factory=set)
-    inherited: set["Reads"] = field(default_factory=set)
+    asked_for_home: bool = False
     first_subprocess_ns: int | None = None
-
-    def __len__(self) -> int:
-        return len(self.files) + len(self.written) + len(self.folders) + len(self.variables)
 
     def read_file(self, path: str, relative: str = "") -> None:
         now, seen = stamp(path), self.files.get(path)
@@ -56,8 +60,17 @@ class Reads:
                 seen.stamp, seen.changed = now, file_hash(path) != seen.hash
         elif now and now.changed_ns >= (self.first_subprocess_ns or float("inf")):
             self.written.add(path)
-        elif path not in self.written and path not in self.code:
+            self.reread.add(path)
+        elif path in self.written:
+            self.reread.add(path)
+        elif path not in self.code:
             self.files[path] = _File(relative, now, file_hash(path))
+
+    def seek(self, path: str, relative: str) -> None:
+        # To resolve a path near the model is to ask about each folder above it.
+        is_above = f"{self.folder}{os.sep}".startswith(f"{path}{os.sep}")
+        if not (is_above or path in self.code or (path, relative) in self.sought):
+            self.sought[path, relative] = not os.path.lexists(path)
 
     def start_subprocess(self) -> None:
         self.first_subprocess_ns = self.first_subprocess_ns or time.time_ns() - _CLOCK_TICK_NS
@@ -79,15 +92,11 @@ class Reads:
         for path in list(self.files):
             self.read_file(path)
         changed = ((path, file) for path, file in self.files.items() if file.changed)
-        return {Input(records.FILE, self._name(*pair), pair[1].hash) for pair in changed}
-
-    def is_current(self) -> bool:
-        same = (variables.given(name) == value for name, value in self.variables.items())
-        return not self.changed_files() and all(same)
+        return {Input(records.FILE, self._name(path, f.relative), f.hash) for path, f in changed}
 
     def unlike(self, known: Collection[Input]) -> list[str]:
         """In words, what was read here with another content than `known` has."""
-        found = {self._name(path, file): file for path, file in self.files.items()}
+        found = {self._name(path, file.relative): file for path, file in self.files.items()}
         return [
             str(each)
             for each in known
@@ -100,30 +109,33 @@ class Reads:
             and variables.salted(self.variables[each.name], each.digest) != each.digest
         ]
 
-    def inputs(self, with_inherited: bool = True) -> set[Input]:
+    def inputs(self) -> set[Input]:
         """A file that changed under the code is taken for one that it writes through C."""
-        found = {Input(records.ALL_VARIABLES)} if self.all_variables else set()
-        for reads in (self, *self.inherited) if with_inherited else (self,):
-            reads.changed_files()
-            outputs = set(reads.written)
-            for path, file in reads.files.items():
-                if file.changed:
-                    outputs.add(path)
-                else:
-                    found.add(Input(records.FILE, self._name(path, file), file.hash))
-            found |= {Input(records.OUTPUT, name_of(p, self.folder)) for p in outputs if stamp(p)}
-            found |= {
-                Input(records.FOLDER, name_of(path, self.folder))
-                for path in reads.folders
-                if Path(path).is_dir()
-            }
-            found |= {
-                Input(records.VARIABLE, name, variables.salted(value))
-                for name, value in reads.variables.items()
-            }
-        return found
+        self.changed_files()
+        files, found = dict(self.files), set()
+        outputs = self.written | {path for path, file in files.items() if file.changed}
+        missed = {path for (path, _), missing in self.sought.items() if missing} & self.reread
+        for path, file in files.items():
+            if not file.changed:
+                found.add(Input(records.FILE, self._name(path, file.relative), file.hash))
+            elif file.hash == ABSENT:
+                missed.add(path)
+        for path in filter(stamp, outputs):
+            kind = records.MADE_FILE if path in missed else records.OUTPUT
+            found.add(Input(kind, self._name(path)))
+        found |= {Input(records.FOLDER, self._name(*pair)) for pair in self.folders}
+        found |= {
+            Input(records.PATH, self._name(path, relative))
+            for path, relative in self.sought
+            if path not in outputs and path not in files
+        }
+        found |= {
+            Input(records.VARIABLE, k, variables.salted(v)) for k, v in self.variables.items()
+        }
+        flags = {records.ALL_VARIABLES: self.all_variables, records.HOME: self.asked_for_home}
+        return found | {Input(kind) for kind, is_set in flags.items() if is_set}
 
-    def _name(self, path: str, file: _File) -> str:
-        if file.relative:
-            return records.FROM_CURRENT_FOLDER + Path(os.path.normpath(file.relative)).as_posix()
+    def _name(self, path: str, relative: str = "") -> str:
+        if relative:
+            return records.FROM_CURRENT_FOLDER + Path(os.path.normpath(relative)).as_posix()
         return name_of(path, self.folder)

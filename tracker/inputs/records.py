@@ -15,12 +15,16 @@ DECISIVE = (FILE, VARIABLE)
 UNSET_HYPERPARAMETER = "unset hyperparameter"  # It was asked for only at some parameter values.
 # A change in one of these brings a probe.
 FOLDER = "folder"
+PATH = "path"  # The model asked whether it exists, or where it leads.
+HOME = "home"
+MADE_FILE = "made file"  # It was missing, so the model wrote it, and then read it.
 LOADER_FILE = "loader file"
 LOADER_VARIABLE = "loader variable"
 ALL_VARIABLES = "all variables"
 ALL_HYPERPARAMETERS = "all hyperparameters"
 # The model wrote this file, so a change in it means nothing.
 OUTPUT = "output"
+WRITTEN = (OUTPUT, MADE_FILE)
 # An analysis was asked of this cell of the table.
 CELL = "cell"
 

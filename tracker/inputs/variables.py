@@ -3,6 +3,8 @@
 import hashlib
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 
 THREAD_COUNTS = tuple(f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL", "NUMEXPR"))
@@ -12,24 +14,42 @@ SET_FOR_WORKERS = (*THREAD_COUNTS, "PYTHONPATH")
 _SALT = secrets.token_hex(8)
 _ROUNDS = 20_000  # A variable may hold a password, so a guess should be costly.
 
-# Name → the user's value, and the one that a model put in its place.
-_replaced: dict[str, tuple[str | None, str | None]] = {}
+_replaced: dict[str, str | None] = {}
+"""The user's own values of those that the running model has set."""
 
 
 def given(name: str) -> str | None:
-    """What a model sets is not its input, though it stays in the process."""
-    value = os.environ.get(name)
-    own, models = _replaced.get(name, (value, value))
-    return own if value == models else value
+    """What a model sets is not its input."""
+    return _replaced.get(name, os.environ.get(name))
 
 
-def all_given() -> dict[str, str]:
-    values = {name: given(name) for name in (*os.environ, *_replaced)}
-    return {name: value for name, value in values.items() if value is not None}
+def note_replacement(name: str) -> None:
+    _replaced[name] = given(name)
 
 
-def note_replacement(name: str, value: str | None) -> None:
-    _replaced[name] = given(name), value
+@contextmanager
+def replaced_by(own: dict[str, str | None]) -> Iterator[None]:
+    """Sets a model's own values for a while. `own` gains any more that it sets."""
+    outer = dict(_replaced)
+    _replaced.clear()
+    for name, value in own.items():
+        note_replacement(name)
+        _set(name, value)
+    try:
+        yield
+    finally:
+        for name, value in dict(_replaced).items():
+            own[name] = os.environ.get(name)
+            _set(name, value)
+        _replaced.clear()
+        _replaced.update(outer)
+
+
+def _set(name: str, value: str | None) -> None:
+    if value is None:
+        os.environ.pop(name, None)
+    else:
+        os.environ[name] = value
 
 
 def salted(value: str | None, like: str = "") -> str:

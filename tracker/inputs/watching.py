@@ -1,8 +1,4 @@
-"""Seeing what a user's code opens, lists and asks of the environment.
-
-Python's audit events give the files. Each goes to the record of the user's code that is on the
-stack, so other threads and the rest of the program are never mistaken for a model.
-"""
+"""Seeing what a user's code opens, lists and asks of the file system and the environment."""
 
 import os
 import shlex
@@ -10,65 +6,36 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
-from importlib.util import source_from_cache
+from functools import cache, update_wrapper
 from pathlib import Path
 from types import FrameType
 from typing import Any
 
 from tracker import scratch
 from tracker.inputs import variables
-from tracker.inputs.libraries import is_installed, is_installed_module
+from tracker.inputs.hashes import is_hidden
+from tracker.inputs.isolation import Finder, Isolation
+from tracker.inputs.libraries import is_installed
+from tracker.inputs.readers import follow_threads, is_users, reader
 from tracker.inputs.reads import Reads
-
-MARK = "__reads__"
-"""The global under which a module of the user's holds its `Reads`."""
 
 _WRITING = os.O_WRONLY | os.O_TRUNC | os.O_EXCL
 # These only pass on a request for a variable; any other library asks for its own sake.
 _GO_BETWEENS = ("os", "collections.abc", "posixpath", "ntpath", "string", "copy", __name__)
+_PATH_GO_BETWEENS = ("os", "posixpath", "ntpath", "genericpath", "pathlib", "glob")
 
 _busy = threading.local()
-_on_path: dict[str, Reads] = {}
-"""By top-level name, the records of the user's modules that are found through `sys.path`."""
-
-
-def on_behalf(reads: Reads, function: Callable[..., Any], *arguments: Any) -> Any:
-    """Calls a function that the user chose, but which may be a library's."""
-    return function(*arguments)
 
 
 @cache
 def start() -> None:
-    """An audit hook cannot be removed, so it is added once, when a user's model is first loaded."""
+    """An audit hook cannot be removed, so all this is done once, for the first model."""
     sys.addaudithook(_audit)
     os.environ.__class__ = _WatchedEnvironment
-
-
-def note_import(reads: Reads, top: str) -> None:
-    """A module that is imported a second time opens no file, yet it is read all the same."""
-    if top in reads.modules:
-        return
-    reads.modules.add(top)
-    module = sys.modules.get(top)
-    folders = (f"{folder}{os.sep}" for folder in getattr(module, "__path__", ()))
-    places = [getattr(module, "__file__", None), *folders]
-    if all(not isinstance(place, str) or is_installed_module(place) for place in places):
-        return
-    reads.inherited.add(own := _on_path.setdefault(top, Reads()))
-    with _unwatched():
-        for name, module in list(sys.modules.items()):
-            if name.partition(".")[0] == top and (file := getattr(module, "__file__", None)):
-                own.read_file(file)
-
-
-def forget_edited_modules() -> None:
-    """Has Python import afresh those of the user's modules that read what has since changed."""
-    for top, reads in list(_on_path.items()):
-        if top != "__main__" and not reads.is_current():
-            del _on_path[top]
-            for name in [name for name in sys.modules if name.partition(".")[0] == top]:
-                del sys.modules[name]
+    sys.meta_path.insert(0, Finder())
+    for name in ("stat", "lstat", "readlink", "access"):
+        setattr(os, name, _WatchedQuestion(getattr(os, name)))
+    follow_threads()
 
 
 @contextmanager
@@ -81,35 +48,15 @@ def _unwatched() -> Iterator[None]:
 
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
-    if event in _EVENTS and not getattr(_busy, "now", False):
-        caller = sys._getframe().f_back
+    if event in _EVENTS:
+        _note(_EVENTS[event], sys._getframe().f_back, *arguments)
+
+
+def _note(record: Callable[..., None], caller: FrameType | None, *arguments: Any) -> None:
+    if not getattr(_busy, "now", False) and (reads := reader(caller)):
         # What cannot be a path fails in the caller's own call, with the usual message.
         with _unwatched(), suppress(TypeError, ValueError, OSError):
-            for reads in _readers(caller):
-                _EVENTS[event](reads, caller, *arguments)
-
-
-def _readers(frame: FrameType | None) -> list[Reads]:
-    """The model's record, if a model is running, and those of its modules on `sys.path`."""
-    tops: set[str] = set()
-    while frame:
-        is_agent = frame.f_code is on_behalf.__code__
-        reads = frame.f_locals["reads"] if is_agent else frame.f_globals.get(MARK)
-        if reads is not None:
-            inherited = {_on_path.setdefault(top, Reads()) for top in tops}
-            reads.inherited |= inherited
-            return [reads, *inherited]
-        if _is_users(frame):
-            tops.add(frame.f_globals.get("__name__", "").partition(".")[0])
-        elif frame.f_code.co_name == "<module>" and "__file__" in frame.f_globals:
-            break  # A library reads its own settings, and only at its first import.
-        frame = frame.f_back
-    return []
-
-
-def _is_users(frame: FrameType) -> bool:
-    file = frame.f_globals.get("__file__")
-    return MARK in frame.f_globals or (isinstance(file, str) and not is_installed_module(file))
+            record(reads, caller, *arguments)
 
 
 def _absolute(path: Any) -> str | None:
@@ -123,9 +70,29 @@ def _is_importing(caller: FrameType) -> bool:
     return caller.f_code.co_filename.startswith("<frozen importlib")
 
 
+def _relative(reads: Reads, path: Any) -> str:
+    """Empty unless it starts from the user's current folder, not from one that a model chose."""
+    text = os.fsdecode(path)
+    return "" if Path(text).is_absolute() or Path.cwd() != reads.start else text
+
+
 def _read(reads: Reads, caller: FrameType, path: Any, *_: Any) -> None:
     if (found := _absolute(path)) and not Path(found).is_dir():
-        reads.read_file(found, "" if Path(os.fsdecode(path)).is_absolute() else os.fsdecode(path))
+        reads.read_file(found, _relative(reads, path))
+
+
+def _seek(reads: Reads, caller: FrameType, path: Any) -> None:
+    """A library may look for the user's file, but folders and hidden files are its own affair."""
+    if found := _absolute(path):
+        asker = caller
+        while asker.f_back and _package_of(asker) in _PATH_GO_BETWEENS:
+            asker = asker.f_back
+        if is_users(asker) or not (is_hidden(Path(found).name) or Path(found).is_dir()):
+            reads.seek(found, _relative(reads, path))
+
+
+def _package_of(frame: FrameType) -> str:
+    return frame.f_globals.get("__name__", "").partition(".")[0]
 
 
 def _write(reads: Reads, caller: FrameType, path: Any) -> None:
@@ -134,11 +101,9 @@ def _write(reads: Reads, caller: FrameType, path: Any) -> None:
 
 
 def _open(reads: Reads, caller: FrameType, path: Any, mode: Any, flags: int) -> None:
-    if _is_importing(caller):
-        source = source_from_cache(path) if path.endswith(".pyc") else path
-        if not (flags & _WRITING or is_installed_module(source)):
-            _read(reads, caller, source)
-    elif flags & _WRITING:
+    if _is_importing(caller):  # `Finder` records modules.
+        return
+    if flags & _WRITING:
         _write(reads, caller, path)
     else:
         _read(reads, caller, path)
@@ -146,7 +111,7 @@ def _open(reads: Reads, caller: FrameType, path: Any, mode: Any, flags: int) -> 
 
 def _list(reads: Reads, caller: FrameType, path: Any) -> None:
     if not _is_importing(caller) and (found := _absolute(path or ".")):
-        reads.folders.add(found)
+        reads.folders.add((found, _relative(reads, path or ".")))
 
 
 def _connect(reads: Reads, caller: FrameType, database: Any) -> None:
@@ -179,35 +144,62 @@ _EVENTS: dict[str, Callable[..., None]] = {
 }
 
 
-def _askers() -> list[Reads]:
-    """The records of the user's code, if it is that code itself which uses the environment."""
+def _asker() -> Reads | None:
+    """The record of the user's code, if it is that code itself which uses the environment."""
     frame: FrameType | None = sys._getframe()
     while frame and frame.f_globals.get("__name__") in _GO_BETWEENS:
-        if frame.f_code.co_name == "expanduser":  # The file counts, wherever home is.
-            return []
+        if frame.f_code.co_name == "expanduser":  # Another home is only a reason to probe.
+            if reads := reader(frame):
+                reads.asked_for_home = True
+            return None
         frame = frame.f_back
-    return _readers(frame) if frame and _is_users(frame) else []
+    return reader(frame) if frame and is_users(frame) else None
 
 
 class _WatchedEnvironment(os._Environ):
     """`os.environ` has no audit event for reading. This changes nothing that it does."""
 
     def __getitem__(self, name: str) -> str:
-        for reads in _askers():
+        if reads := _asker():
             reads.read_variable(name)
         return super().__getitem__(name)
 
     def __iter__(self) -> Iterator[str]:
-        for reads in _askers():
+        if reads := _asker():
             reads.read_all_variables()
         return super().__iter__()
 
     def __setitem__(self, name: str, value: str) -> None:
-        if _readers(sys._getframe()):
-            variables.note_replacement(name, value)
+        if Isolation.active and reader(sys._getframe()):
+            variables.note_replacement(name)
         super().__setitem__(name, value)
 
     def __delitem__(self, name: str) -> None:
-        if _readers(sys._getframe()):
-            variables.note_replacement(name, None)
+        if Isolation.active and reader(sys._getframe()):
+            variables.note_replacement(name)
         super().__delitem__(name)
+
+
+class _WatchedQuestion:
+    """`os.stat` or its like, which has no audit event. As a builtin does, it binds to no class."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        update_wrapper(self, function)
+        self.__module__ = os.__name__
+        for able in (
+            os.supports_dir_fd,
+            os.supports_effective_ids,
+            os.supports_fd,
+            os.supports_follow_symlinks,
+        ):
+            if function in able:
+                able.add(self)
+
+    def __call__(self, /, *arguments: Any, **options: Any) -> Any:
+        if options.get("dir_fd") is None:
+            _note(_seek, sys._getframe().f_back, arguments[0] if arguments else options.get("path"))
+        return self._function(*arguments, **options)
+
+    def __reduce__(self) -> str:
+        return self._function.__name__

@@ -19,25 +19,17 @@ from uuid import uuid4
 
 from tracker import scratch
 from tracker.inputs import watching
-from tracker.inputs.reads import Reads
+from tracker.inputs.isolation import PRIVATE, Isolation
+from tracker.inputs.reads import MARK, Reads
 from tracker.studies.model_files import ModelFiles
 
 
-def import_model(files: ModelFiles, reads: Reads) -> ModuleType:
+def import_model(files: ModelFiles, reads: Reads) -> tuple[ModuleType, Isolation]:
     """The model file's module, run afresh. What its code reads, now or later, goes to `reads`."""
     watching.start()
-    watching.forget_edited_modules()
-    finder = _PrivatePackage(files, f"_model_{uuid4().hex}", reads)
-    sys.meta_path.insert(0, finder)
-    return import_module(f"{finder.package}.{files.entry}")
-
-
-def forget(module: ModuleType) -> None:
-    """Frees the package of a module that `import_model` gave."""
-    package = module.__name__.partition(".")[0]
-    sys.meta_path[:] = (f for f in sys.meta_path if getattr(f, "package", None) != package)
-    for name in [name for name in list(sys.modules) if name.partition(".")[0] == package]:
-        del sys.modules[name]
+    finder = _PrivatePackage(files, f"{PRIVATE}{uuid4().hex}", reads)
+    with finder.isolation.entered():
+        return import_module(f"{finder.package}.{files.entry}"), finder.isolation
 
 
 def _print(*values: object, file: Any = None, **options: Any) -> None:
@@ -48,6 +40,7 @@ def _print(*values: object, file: Any = None, **options: Any) -> None:
 class _PrivatePackage(MetaPathFinder, Loader):
     def __init__(self, files: ModelFiles, package: str, reads: Reads) -> None:
         self.package, self.reads = package, reads
+        self.isolation = Isolation(reads, self)
         self.modules = {f"{package}.{name}": module for name, module in files.modules.items()}
         self.roots = {name: f"{package}.{full}" for name, full in files.roots.items()}
 
@@ -71,7 +64,7 @@ class _PrivatePackage(MetaPathFinder, Loader):
             linecache.cache[file.path] = (len(file.source), None, lines, file.path)  # tracebacks
             replaced = {"__import__": self._import, "print": _print}
             vars(module)["__builtins__"] = vars(builtins) | replaced
-            vars(module)[watching.MARK] = self.reads
+            vars(module)[MARK] = self.reads
             exec(compile(file.source, file.path, "exec", dont_inherit=True), vars(module))
 
     def _import(
@@ -82,14 +75,17 @@ class _PrivatePackage(MetaPathFinder, Loader):
         fromlist: Sequence[str] = (),
         level: int = 0,
     ) -> ModuleType:
-        top = name.partition(".")[0]
-        if level or top not in self.roots:
-            module = builtins.__import__(name, globals, locals, fromlist, level)
-            if not level:
-                watching.note_import(self.reads, top)
-            if top == "numba" and not level:
-                # Its cache records modules' names, which here hold for one import only.
-                sys.modules[top].config.CACHE_DIR = str(scratch.folder() / self.package)
-            return module
-        module = builtins.__import__(self.roots[top] + name.removeprefix(top), fromlist=fromlist)
-        return module if fromlist else sys.modules[self.roots[top]]
+        with self.isolation.entered():  # A figure's function, say, is called outside it.
+            top = name.partition(".")[0]
+            if level or top not in self.roots:
+                module = builtins.__import__(name, globals, locals, fromlist, level)
+                if not level:
+                    self.reads.modules.add(top)
+                if top == "numba" and not level:
+                    # Its cache records modules' names, which here hold for one import only.
+                    sys.modules[top].config.CACHE_DIR = str(scratch.folder() / self.package)
+                return module
+            module = builtins.__import__(
+                self.roots[top] + name.removeprefix(top), fromlist=fromlist
+            )
+            return module if fromlist else sys.modules[self.roots[top]]

@@ -24,12 +24,12 @@ _AS_LOADERS = {records.FILE: records.LOADER_FILE, records.VARIABLE: records.LOAD
 
 def load_dataset(entry: DatasetEntry, source: ProblemSource) -> tuple[Any, set[Input]]:
     """The data, and what the user's loader read besides the files that the study names."""
-    problem, reads = source.watch(f"data {entry.label}")
+    problem, reads = source.watch()
     data, named = _load(entry, problem), [Path(os.path.normpath(path)) for path in entry.paths]
     return data, {
         Input(_AS_LOADERS.get(each.kind, each.kind), each.name)
         for each in reads.inputs()
-        if each.kind not in (records.FILE, records.FOLDER)
+        if each.kind not in (records.FILE, records.FOLDER, records.PATH)
         or not any(each.path(source.folder).is_relative_to(path) for path in named)
     }
 

@@ -47,7 +47,7 @@ class Plan:
 
     @cached_property
     def problem(self) -> Problem:
-        problem, _ = self.source.watch("names")
+        problem, _ = self.source.watch()
         mistakes.check_declared_names(self.study, problem)
         return problem
 

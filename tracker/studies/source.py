@@ -1,9 +1,9 @@
 """Where a problem's code comes from, in a form that can be sent to a worker."""
 
 import traceback
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -11,27 +11,17 @@ from uuid import uuid4
 
 from tracker.errors import TrackerError, unknown
 from tracker.hashing import digest
+from tracker.inputs.isolation import PRIVATE, Isolation
+from tracker.inputs.readers import on_behalf
 from tracker.inputs.reads import Reads
-from tracker.inputs.watching import on_behalf
 from tracker.problem import Problem
 from tracker.studies import syntax
 from tracker.studies.builtin import builtin_problem, builtin_problem_names
-from tracker.studies.importing import forget, import_model
+from tracker.studies.importing import import_model
 from tracker.studies.model_files import ModelFiles, gather
 from tracker.studies.slicing import code_hash
 
-
-@dataclass
-class _Import:
-    """One running of a user's files. `reads` had the length `at_import` when that ended."""
-
-    module: ModuleType
-    reads: Reads
-    at_import: int
-    owner: str | None
-
-
-_imports: dict[tuple[str, bool], _Import] = {}
+_loaded_reads: dict[str, Reads] = {}
 
 
 @dataclass(frozen=True)
@@ -44,7 +34,7 @@ class ProblemSource:
     reference: str
     model_hash: str
     files: ModelFiles | None = field(default=None, compare=False, repr=False)
-    # New at each finding, so that a notebook or a lasting worker runs the files afresh.
+    # New at each finding, so that a notebook's analyses each have their own record.
     finding: str = field(default_factory=lambda: uuid4().hex, compare=False, repr=False)
     _code_hashes: dict[tuple[str, str], str] = field(
         default_factory=dict, compare=False, repr=False
@@ -72,25 +62,31 @@ class ProblemSource:
             self._code_hashes[hypothesis, error_model] = found
         return self._code_hashes.get((hypothesis, error_model), self.model_hash)
 
-    def load(self) -> Problem:
-        return self.watch(None)[0]
+    def watch(self, reads: Reads | None = None) -> tuple[Problem, Reads]:
+        """The problem, and the record of what its code reads: `reads`, or a new one.
 
-    def watch(self, owner: str | None) -> tuple[Problem, Reads]:
-        """The problem, and the record of what its code reads for `owner`, such as one model.
-
-        Code may cache what it reads, and so hide it from the record. Once it has read anything
-        since its import, the files are therefore run afresh for the next owner.
+        The files are run afresh, since what one build leaves in a module could change the next, or
+        hide from the record what it depends on.
         """
         if self.files is None:
             return self._builtin(), Reads()
-        slot = self.finding, owner is None
-        last = _imports.get(slot)
-        if last is None or (last.owner != owner and len(last.reads) > last.at_import):
-            if last:
-                forget(_imports.pop(slot).module)
-            last = _imports[slot] = self._import(self.files)
-        last.owner = owner
-        return _watched(self._problem_in(last.module), last.reads), last.reads
+        reads = reads or self._new_record()
+        try:
+            module, isolation = import_model(self.files, reads)
+        except (Exception, SystemExit) as error:
+            raise TrackerError(f"{self.path} could not be loaded: {describe(error)}") from error
+        return _watched(self._problem_in(module), isolation), reads
+
+    @property
+    def loaded_reads(self) -> Reads:
+        """What has been read by all the problems that `load` gave."""
+        if self.finding not in _loaded_reads:
+            _loaded_reads[self.finding] = self._new_record()
+        return _loaded_reads[self.finding]
+
+    def load(self) -> Problem:
+        """The problem afresh, for an analysis."""
+        return self.watch(self.loaded_reads)[0]
 
     @property
     def _name(self) -> str:
@@ -105,15 +101,9 @@ class ProblemSource:
             )
         return problem
 
-    def _import(self, files: ModelFiles) -> _Import:
-        reads = Reads(
-            self.folder, {each.path for each in files.modules.values()}, self.words.strings
-        )
-        try:
-            module = import_model(files, reads)
-        except (Exception, SystemExit) as error:
-            raise TrackerError(f"{self.path} could not be loaded: {describe(error)}") from error
-        return _Import(module, reads, len(reads), None)
+    def _new_record(self) -> Reads:
+        modules = self.files.modules.values() if self.files else ()
+        return Reads(self.folder, {each.path for each in modules}, self.words.strings)
 
     def _problem_in(self, module: ModuleType) -> Problem:
         if not hasattr(module, self._name):
@@ -125,21 +115,30 @@ class ProblemSource:
         return found if isinstance(found, Problem) else Problem(found)
 
 
-def _watched(problem: Problem, reads: Reads) -> Problem:
+def _watched(problem: Problem, isolation: Isolation) -> Problem:
     """A loader or a likelihood may be a library's, which leaves no frame of the user's to see."""
     from runners import Model
 
     def watched(function: Callable[..., Any]) -> Callable[..., Any]:
-        return partial(on_behalf, reads, function)
+        def call(*arguments: Any, **options: Any) -> Any:
+            with isolation.entered():
+                return on_behalf(isolation.reads, function, *arguments, **options)
+
+        return call
+
+    def functions_in(parts: Mapping[Any, Any]) -> dict[Any, Any]:
+        return {k: watched(v) for k, v in parts.items() if callable(v) and not hasattr(v, "ppf")}
 
     def build(*arguments: Any) -> Any:
-        model = on_behalf(reads, problem.build, *arguments)
-        is_model = isinstance(model, Model)
-        return replace(model, log_likelihood=watched(model.log_likelihood)) if is_model else model
+        model = problem.build(*arguments)
+        if not isinstance(model, Model):
+            return model
+        parts = functions_in({each.name: getattr(model, each.name) for each in fields(model)})
+        return replace(model, priors={**model.priors, **functions_in(model.priors)}, **parts)
 
     datasets = {name: watched(function) for name, function in problem.datasets.items()}
     load = problem.load and watched(problem.load)
-    return replace(problem, build=build, load=load, datasets=datasets)
+    return replace(problem, build=watched(build), load=load, datasets=datasets)
 
 
 def find_source(reference: str, folder: Path) -> ProblemSource:
@@ -168,6 +167,6 @@ def describe(error: BaseException) -> str:
     """An exception from a user's code, with the last line of theirs that it passed."""
     where = ""
     for frame, line in traceback.walk_tb(error.__traceback__):
-        if frame.f_globals.get("__name__", "").startswith("_model_"):
+        if frame.f_globals.get("__name__", "").startswith(PRIVATE):
             where = f" ({Path(frame.f_code.co_filename).name}, line {line})"
     return f"{type(error).__name__}: {error}{where}"

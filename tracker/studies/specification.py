@@ -7,7 +7,6 @@ from typing import Any
 from runners import Model, ModelError, Settings
 from runners.fingerprint import Observed, Probe
 from tracker.datasets.dataset import Dataset
-from tracker.hashing import digest
 from tracker.inputs import records
 from tracker.inputs.reads import Reads
 from tracker.inputs.records import Input
@@ -58,7 +57,7 @@ class RunSpecification:
         described = self.configuration
         ignored = self.given.keys() - described.hyperparameters.keys()
         prior = Recording(described.hyperparameters, ignored)
-        problem, reads = self.source.watch(f"{described.id} {self.key}")
+        problem, reads = self.source.watch()
         data = self.dataset.data
         model = call_build(problem, data, described.hypothesis, described.error_model, prior)
         model = with_observed(model, data, self.dataset.unused)
@@ -74,10 +73,10 @@ class WatchedModel:
     prior: Recording
     expected: Collection[str]
 
-    def inputs(self, with_inherited: bool = True) -> set[Input]:
+    def inputs(self) -> set[Input]:
         late = self.prior.used.keys() - self.expected
         unset = {Input(records.UNSET_HYPERPARAMETER, name) for name in late}
-        return self.reads.inputs(with_inherited) | unset
+        return self.reads.inputs() | unset
 
 
 def specify(
@@ -94,7 +93,7 @@ def specify(
     A failure that is tolerated becomes the `fault`. A problem's own refusal is always raised.
     """
     hypothesis, error_model = name.hypothesis, name.error_model or ""
-    problem, reads = source.watch(digest(dataset.identity, name, repr(hyperparameters)))
+    problem, reads = source.watch()
     recording, model, data = Recording(hyperparameters), None, dataset.data
     probe, observed, fault = None, None, ""
     try:

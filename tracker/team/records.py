@@ -1,18 +1,30 @@
 """The stored runs and analyses that upkeep goes over."""
 
+from tracker.errors import TrackerError
+from tracker.identity.opening import open_study
 from tracker.mirror.entries import Stored
 from tracker.store.analyses import list_analyses
 from tracker.store.records import StudyRecord
 from tracker.store.runs import RunFilter, list_runs
-from tracker.store.studies import find_study
+from tracker.store.studies import find_study, list_studies
 from tracker.studies import load_study
 from tracker.workspace import Workspace
 
 
 def stored_study(workspace: Workspace, reference: str) -> StudyRecord:
-    """The study as it was last run, by its name or its file. No model is loaded."""
-    name = load_study(reference).name if reference.lower().endswith(".toml") else reference
-    return find_study(workspace.store, name, workspace.identity, workspace.user)
+    """The study as it was last run, by its name or its file.
+
+    No model is loaded, unless only that can tell which of several people's studies a file means.
+    """
+    store, is_file = workspace.store, reference.lower().endswith(".toml")
+    name = load_study(reference).name if is_file else reference
+    try:
+        return find_study(store, name, workspace.identity, workspace.user)
+    except TrackerError:
+        if not (is_file and (stored := list_studies(store, name))):
+            raise
+    meant = open_study(reference, workspace).record
+    return next(study for study in stored if study.id == meant.id)
 
 
 def stored_records(workspace: Workspace, study: StudyRecord | None) -> list[Stored]:

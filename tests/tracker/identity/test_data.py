@@ -205,3 +205,20 @@ def test_the_numbers_that_filtering_leaves_are_not_data(tmp_path):
     for table in (pd.read_csv(path), read_table(path), pd.DataFrame({"y": read_table(path)["y"]})):
         filtered = Dataset.of("", table[table["y"] > 0])
         assert (filtered.identity, list(filtered.data.index)) == (plain.identity, [0, 1])
+
+
+@slow
+def test_a_forecast_gives_the_model_the_index_of_its_design(here):
+    code = """
+        def build(data, hypothesis, error_model, prior):
+            terms = data.index.to_numpy() * float(hypothesis == "a") + 0 * data["y"].to_numpy()
+            simulate = lambda draw, rng: data.assign(y=rng.normal(size=len(data)))
+            return Model({}, lambda p: terms.sum(), simulate=simulate)
+        P = Problem(build, load=lambda path, options: pd.read_csv(path, index_col="t"))
+    """
+    here.write("data.txt", "t,y\n10,1\n20,1\n").write("next.txt", "t,y\n7,0\n")
+    here.study(code, '[dataset]\npath = "data.txt"\n').edit("study.toml", ":build", ":P").run()
+    printed = here.cli(
+        "forecast", "mine", "a", "b", "--design", "next.txt", "-n", "20", "-f", "json"
+    )
+    assert (printed.json[0]["current"], printed.json[0]["median"]) == pytest.approx((30, 7))

@@ -299,7 +299,7 @@ def test_a_module_on_the_path_counts_with_what_it_has_cached(here, tmp_path, mon
     assert (here.write("calib.json", 2.0).run(), here.table()) == (2, {"a": 99, "b": 100})
     assert here.edit("../lib/shared_code.py", "return ", "return 10 + ").table() == {}
     assert (here.run(), here.table()) == (2, {"a": 109, "b": 110})
-    del sys.modules["shared_code"]
+    assert "shared_code" not in sys.modules
 
 
 @slow

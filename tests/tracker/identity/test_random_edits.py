@@ -16,13 +16,20 @@ import pytest
 import tracker
 
 CODE = """
+    import sys
     from helpers import SHARED
+
+    sys.path.insert(0, str(HERE.parent / "lib"))
+    import physics
 
     def spare():
         return {spare}
 
     def build(data, hypothesis, error_model, prior):
         total = data["y"].sum() + data.attrs["offset"][500] + SHARED
+        total += physics.TERMS.setdefault("first", {{hypothesis: physics.TERMS[0]}})[hypothesis]
+        if (optional := HERE.parent / "optional.txt").exists():
+            total += float(optional.read_text())
         if hypothesis == "a":
             total += {branch_a} + float((HERE / "seen.txt").read_text()) + prior.get("k", 0)
         else:
@@ -44,6 +51,7 @@ CODE = """
 """
 # Each part has its own power of two, so that any stale one shows in the sum.
 PARTS = ("y", "offset", "shared", "branch_a", "branch_b", "seen", "unseen", "shift", "k", "spare")
+PARTS += ("module", "optional")
 OF_A, OF_B = ("branch_a", "seen", "k"), ("branch_b", "unseen", "shift")
 
 
@@ -54,8 +62,13 @@ def write(here, monkeypatch, state):
     here.write("helpers.py", f"SHARED = {v['shared']}").write("data.csv", f"y\n{v['y']}\n0\n")
     here.write("offset.txt", "0\n" * 500 + f"{v['offset']}\n" + "0\n" * 501)
     here.write("seen.txt", v["seen"]).write("tables/unseen.txt", v["unseen"])
+    here.write("../lib/physics.py", "from terms import TERMS")
+    here.write("../lib/terms.py", f"TERMS = {{0: {v['module']}}}")
+    Path("../optional.txt").unlink(missing_ok=True)
+    if v["optional"]:
+        here.write("../optional.txt", v["optional"])
     monkeypatch.setenv("SHIFT", str(v["shift"]))
-    common = v["y"] + v["offset"] + v["shared"]
+    common = v["y"] + v["offset"] + v["shared"] + v["module"] + v["optional"]
     return {"a": common + sum(v[n] for n in OF_A), "b": common + sum(v[n] for n in OF_B)}
 
 

@@ -10,6 +10,7 @@ from pandas.api.types import is_numeric_dtype
 
 from tracker.analysis.posterior import Posterior
 from tracker.datasets import columns
+from tracker.datasets.rows import has_own_index
 from tracker.datasets.tables import read_table
 from tracker.errors import TrackerError, unknown
 from tracker.paths import file_name
@@ -73,4 +74,11 @@ def _conform(table: DataFrame, data: DataFrame, simulated: Sequence[str]) -> Dat
             conformed[name] = like_data if (like_data == values).all() else values
         else:
             conformed[name] = np.array(columns.texts(table, name), dtype=object)
-    return DataFrame(conformed)
+    if not has_own_index(data):
+        return DataFrame(conformed)
+    names = list(data.index.names)
+    if all(name in table.columns for name in names):
+        table = table.set_index(names)
+    if not has_own_index(table) or list(table.index.names) != names:
+        raise TrackerError(f"The design needs an index like that of the data, named {names}.")
+    return DataFrame(conformed, table.index)

@@ -10,11 +10,13 @@ from runners.arrays import Parameters, select
 from runners.evaluator import log_likelihood
 from tracker.analysis.posterior import Posterior
 from tracker.analysis.simulation import each_draw, simulate_table
+from tracker.datasets.rows import has_own_index
 from tracker.errors import TrackerError
 
 
 def joined(old: DataFrame, new: DataFrame) -> DataFrame:
-    table = pd.concat([DataFrame(dict(each.items())) for each in (old, new)], ignore_index=True)
+    parts = [DataFrame(dict(each.items())) for each in (old, new)]
+    table = pd.concat(parts, ignore_index=not has_own_index(old))
     table.attrs = old.attrs
     return table
 
@@ -38,7 +40,8 @@ def surveys(
     trials = [simulate_table(model, first, rng).copy() for _ in range(2)]
     _require_independent(truth, trials, select(draws, slice(1)))
     for draw in each_draw(draws, count):
-        yield simulate_table(model, draw, rng).iloc[size:].reset_index(drop=True)
+        new = simulate_table(model, draw, rng).iloc[size:]
+        yield new.set_axis(design.index) if has_own_index(design) else new.reset_index(drop=True)
 
 
 def _require_independent(truth: Posterior, trials: list[DataFrame], point: Parameters) -> None:
@@ -50,7 +53,7 @@ def _require_independent(truth: Posterior, trials: list[DataFrame], point: Param
     size = len(truth.data)
 
     def height(old: DataFrame, new: DataFrame) -> float:
-        return log_likelihood(truth.rebuild(joined(old[:size], new[size:])), point)[0]
+        return log_likelihood(truth.rebuild(joined(old.iloc[:size], new.iloc[size:])), point)[0]
 
     one, other = trials
     kept, swapped = height(one, one) + height(other, other), height(one, other) + height(other, one)

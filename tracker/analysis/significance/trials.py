@@ -37,7 +37,7 @@ class Experiment:
     def observe(self) -> tuple[float, Fit]:
         """H_f of the data, and B's best fit. They are fitted just as a simulation is."""
         with threadpool_limits(1), redirect_stdout(sys.stderr):
-            return self._fit(self.source.load(), self.data, self._generator(0))
+            return self._fit(self._problems(), self.data, self._generator(0))
 
     def simulate(self, truth: Fit, count: int, jobs: int | None) -> Iterator[list[float]]:
         """H_f of `count` simulations of B at `truth`, in order and in batches."""
@@ -51,22 +51,29 @@ class Experiment:
         gains = []
         # What a model prints must not spoil the results.
         with threadpool_limits(1), redirect_stdout(sys.stderr):
-            problem = self.source.load()
-            null, _ = build_model(problem, self.data, *self.b)
+            problems = self._problems()
+            null, _ = build_model(self.source.load(), self.data, *self.b)
             for number in numbers:
                 rng = self._generator(number)
                 try:
                     gains.append(
-                        self._fit(problem, simulate_table(null, truth.parameters, rng), rng)[0]
+                        self._fit(problems, simulate_table(null, truth.parameters, rng), rng)[0]
                     )
                 except ModelError as error:  # Leaving it out would bias the share.
                     raise ModelError(f"Simulation {number} failed: {error}") from error
         return gains
 
+    def _problems(self) -> tuple[Problem, Problem]:
+        """An import for each model. One for each simulation could cost far more than its fits."""
+        return self.source.load(), self.source.load()
+
     def _fit(
-        self, problem: Problem, data: DataFrame, rng: np.random.Generator
+        self, problems: tuple[Problem, Problem], data: DataFrame, rng: np.random.Generator
     ) -> tuple[float, Fit]:
-        a, b = (build_model(problem, data, *recipe)[0] for recipe in (self.a, self.b))
+        a, b = (
+            build_model(problems[0], data, *self.a)[0],
+            build_model(problems[1], data, *self.b)[0],
+        )
         first, second = maximise_likelihood(a, rng), maximise_likelihood(b, rng)
         gain = a.power * (first.log_likelihood - second.log_likelihood)
         if not np.isfinite(gain):

@@ -71,7 +71,7 @@ class Evidences:
         cell, posterior = self.cell, self.posterior
         prior = self.hyperparameters(point)
         return build_model(
-            posterior.problem, posterior.data, cell.hypothesis, cell.error_model, prior
+            self.view.source.load(), posterior.data, cell.hypothesis, cell.error_model, prior
         )
 
     def at(self, point: Point) -> SweptPrior:
