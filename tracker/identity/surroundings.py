@@ -78,11 +78,9 @@ class Surroundings:
             return here != there and here if each.kind == records.FILE else [there, here]
         if each.kind in (records.FOLDER, records.PATH):
             look = _listing if each.kind == records.FOLDER else _kind_of
-            there, here = (
-                look(Path(os.path.normpath(self._folder / each.name))),
-                look(Path(each.name)),
-            )
-            return [there, here] if here and here != there else there
+            near = look(Path(os.path.normpath(self._folder / each.name)))
+            current = look(Path(each.name))
+            return [near, current] if current and current != near else near
         if each.kind == records.HOME:
             return os.path.expanduser("~")  # noqa: PTH111 - Path's own raises where there is none.
         if each.kind == records.LOADER_VARIABLE:

@@ -77,6 +77,8 @@ def _prior_covers(models: Sequence[Model]) -> Array:
     """Whether the row's prior has the column's support, and draws enough in its bulk."""
     samples = [select(prior_draws(model), slice(256)) for model in models]
     draws = {name: np.concatenate([sample[name] for sample in samples]) for name in samples[0]}
+    if not draws:  # They have no parameter.
+        return np.ones((len(models), len(models)), dtype=bool)
     densities = np.array(
         [np.where(supported(m, draws), m.prior.log_density(draws), -np.inf) for m in models]
     ).reshape(len(models), len(models), -1)
