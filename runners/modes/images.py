@@ -1,6 +1,7 @@
 """Images of a peak under swaps and sign flips that are nearly symmetries, or parts of one."""
 
-from itertools import combinations
+from collections.abc import Iterator
+from itertools import combinations, permutations
 
 import numpy as np
 
@@ -13,7 +14,7 @@ _FAR = 25  # Squared standard deviations: a nearer image lies on the peak itself
 
 
 def images(landscape: Landscape) -> Array:
-    return images_of(landscape, landscape.bases[0])
+    return np.vstack([images_of(landscape, landscape.bases[0]), *_handed_over(landscape)])
 
 
 def images_of(landscape: Landscape, peak: Peak) -> Array:
@@ -37,6 +38,24 @@ def images_of(landscape: Landscape, peak: Peak) -> Array:
     z, distances = z[distances > _FAR], distances[distances > _FAR]
     depths = (peak.height - landscape.height(z)).clip(min=0)
     return highest(z, np.where(np.isfinite(depths), -(depths + 1) / distances, -np.inf), _STARTS)
+
+
+def _handed_over(landscape: Landscape) -> Iterator[Array]:
+    """One period takes another's value, and the rest is drawn afresh.
+
+    Under a constraint that orders unlike components, no swap can move a signal between them.
+    """
+    evaluator, findings, summit = landscape.evaluator, landscape.findings, landscape.bases[0].summit
+    if evaluator.model.constraint is None or findings.symmetry.families:
+        return
+    names, periods = evaluator.model.prior.names, [int(column) for column in findings.grids]
+    values = evaluator.parameters(summit[None])
+    for giver, taker in permutations(periods, 2):
+        z = landscape.rng.standard_normal((landscape.breadth, len(summit)))
+        kept = np.setdiff1d(periods, [giver, taker])
+        z[:, kept] = summit[kept]
+        z = evaluator.locate(z, {names[taker]: np.repeat(values[names[giver]], len(z))})
+        yield highest(z, landscape.log_likelihood(z), 2)
 
 
 def _values_swapped(landscape: Landscape, summit: Array) -> list[Array]:

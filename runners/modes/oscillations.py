@@ -58,6 +58,9 @@ def oscillation_peaks(landscape: Landscape, found: Sequence[tuple[Peak, int, Arr
             count >= _RIVALS and landscape.evaluator.calls > last_call
         ) or landscape.evaluator.refused:
             break
+        if landscape.evaluator.model.constraint and not landscape.findings.symmetry.families:
+            # It may allow this peak a stretch that it hid from the first scan.
+            grids[str(column)] = _resolve(landscape, rival, column, grids[str(column)][1:-1])
         z, values = _crests(landscape, rival, column, grids[str(column)])
         starts.append(z[:2])
         crests.append((z[2:], values[2:]))

@@ -40,8 +40,13 @@ def find_symmetry(evaluator: Evaluator, z: Array, log_likelihood: Array) -> Symm
 
     def responses(points: Array, columns: Array) -> Array:
         """ln L as each column alone moves from each of three points; (columns, 3)."""
-        moved = points + _MOVES[:, None] * units[columns, None]
-        return evaluator.explore(moved.reshape(-1, z.shape[1])).reshape(len(columns), -1)
+        moved = (points + _MOVES[:, None] * units[columns, None]).reshape(-1, z.shape[1])
+        values = evaluator.explore(moved)
+        if chains:  # Extrapolated to an exact tie: ln L can feel even this gap, in a period.
+            wider = evaluator.explore(moved + _TIE * ranks)
+            possible = np.isfinite(values + wider)
+            values[possible] += values[possible] - wider[possible]
+        return values.reshape(len(columns), -1)
 
     def companions(keys: Array, orbit: Array) -> Array | None:
         """The orbit's columns in the order of the `keys` that they go with, if they do."""
