@@ -41,21 +41,26 @@ def images_of(landscape: Landscape, peak: Peak) -> Array:
 
 
 def _handed_over(landscape: Landscape) -> Iterator[Array]:
-    """One period takes another's value, and the rest is drawn afresh.
+    """One period takes another's value, and that one is drawn afresh.
 
     Under a constraint that orders unlike components, no swap can move a signal between them.
     """
     evaluator, findings, summit = landscape.evaluator, landscape.findings, landscape.bases[0].summit
-    if evaluator.model.constraint is None or findings.symmetry.families:
+    if not landscape.confined:
         return
     names, periods = evaluator.model.prior.names, [int(column) for column in findings.grids]
     values = evaluator.parameters(summit[None])
     for giver, taker in permutations(periods, 2):
-        z = landscape.rng.standard_normal((landscape.breadth, len(summit)))
+        # Each other coordinate is new, or stays, or takes the value of any one: nothing says which
+        # of them go with the periods.
+        shape, rng = (8 * landscape.breadth, len(summit)), landscape.rng
+        options = [rng.standard_normal(shape), summit, rng.choice(summit, shape)]
+        z = np.choose(rng.integers(len(options), size=shape), options)
+        z[:, giver] = rng.standard_normal(len(z))
         kept = np.setdiff1d(periods, [giver, taker])
         z[:, kept] = summit[kept]
         z = evaluator.locate(z, {names[taker]: np.repeat(values[names[giver]], len(z))})
-        yield highest(z, landscape.log_likelihood(z), 2)
+        yield highest(z, landscape.log_likelihood(z), 3)
 
 
 def _values_swapped(landscape: Landscape, summit: Array) -> list[Array]:

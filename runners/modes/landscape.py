@@ -80,6 +80,12 @@ class Landscape:
         """For BFGS, which needs about one for each dimension to learn a peak's shape."""
         return 40 + 2 * self.dimension
 
+    @property
+    def confined(self) -> bool:
+        """Whether the model has a constraint that sorting its components does not meet."""
+        ordered = any(family.ordered for family in self.findings.symmetry.families)
+        return self.evaluator.model.constraint is not None and not ordered
+
     @cached_property
     def tails(self) -> list[Array]:
         """For each coordinate, the places to visit in its prior's tails.

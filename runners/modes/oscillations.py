@@ -14,6 +14,7 @@ from runners.modes.audit import NEGLECTED
 from runners.modes.landscape import Landscape, highest
 from runners.modes.peaks import Peak
 from runners.modes.rivals import rivals
+from runners.priors.constraint import allowed
 
 # Of 16 neighbouring points, about 11 are turning points in noise, and 3 in a well-resolved wave.
 _WINDOW, _MOST_TURNS = 16, 5
@@ -47,9 +48,7 @@ def oscillation_peaks(landscape: Landscape, found: Sequence[tuple[Peak, int, Arr
     bases = {
         column: base for base, column, _ in found[:: 1 if landscape.rng.random() < 1 / 3 else -1]
     }
-    crests = [
-        _crests(landscape, base, column, grids[str(column)]) for column, base in bases.items()
-    ]
+    crests = [_crests(landscape, base, column) for column, base in bases.items()]
     starts += [z[:_STARTS] for z, _ in crests]
     crests = [(z[_STARTS:], values[_STARTS:]) for z, values in crests]
     last_call = landscape.evaluator.calls + _RIVAL_CALLS * landscape.breadth
@@ -58,10 +57,7 @@ def oscillation_peaks(landscape: Landscape, found: Sequence[tuple[Peak, int, Arr
             count >= _RIVALS and landscape.evaluator.calls > last_call
         ) or landscape.evaluator.refused:
             break
-        if landscape.evaluator.model.constraint and not landscape.findings.symmetry.families:
-            # It may allow this peak a stretch that it hid from the first scan.
-            grids[str(column)] = _resolve(landscape, rival, column, grids[str(column)][1:-1])
-        z, values = _crests(landscape, rival, column, grids[str(column)])
+        z, values = _crests(landscape, rival, column)
         starts.append(z[:2])
         crests.append((z[2:], values[2:]))
     # Where a signal is weak, hundreds of crests share the evidence. Those that a fitted mixture
@@ -80,6 +76,17 @@ def _line(base: Peak, column: int, quantiles: Array) -> Array:
     return z
 
 
+def _allowed_quantiles(landscape: Landscape, base: Peak, column: int, count: int) -> Array:
+    """At random, and inside the constraint as far as can be, however little it leaves."""
+    if not landscape.confined:
+        return landscape.rng.random(count)
+    evaluator, quantiles = landscape.evaluator, landscape.rng.random(20 * landscape.breadth)
+    inside = allowed(
+        evaluator.model.constraint, evaluator.parameters(_line(base, column, quantiles))
+    )
+    return quantiles[np.argsort(~inside, kind="stable")[:count]]
+
+
 def _resolve(landscape: Landscape, base: Peak, column: int, quantiles: Array) -> Array:
     """The edges of cells from 0 to 1, each small against the oscillation around it."""
     grid = np.concatenate([[1e-9], quantiles, [1 - 1e-9]])
@@ -96,7 +103,7 @@ def _resolve(landscape: Landscape, base: Peak, column: int, quantiles: Array) ->
 def _partners(landscape: Landscape, base: Peak, column: int) -> tuple[Array, Array]:
     """The coordinates that, off the peak, can be drawn afresh, or change sign, at little cost."""
     rng, units = landscape.rng, np.eye(landscape.dimension, dtype=bool)[:, None]
-    z = _line(base, column, rng.random(_TEST_POINTS))
+    z = _line(base, column, _allowed_quantiles(landscape, base, column, _TEST_POINTS))
     values = landscape.log_likelihood(z).clip(min=-1e100)
     spread = np.subtract(*np.quantile(values, [0.9, 0.1]))
     changed = np.where(units, np.array([rng.standard_normal(z.shape), -z])[:, None], z)
@@ -105,9 +112,13 @@ def _partners(landscape: Landscape, base: Peak, column: int) -> tuple[Array, Arr
     return redrawn, flipped
 
 
-def _crests(landscape: Landscape, base: Peak, column: int, grid: Array) -> tuple[Array, Array]:
+def _crests(landscape: Landscape, base: Peak, column: int) -> tuple[Array, Array]:
     """The best point found on each of the highest crests, best first, and its ln L."""
-    rng, (redrawn, flipped) = landscape.rng, _partners(landscape, base, column)
+    grids, key = landscape.findings.grids, str(column)
+    if landscape.confined:  # The constraint may allow this base what it hid from the last.
+        fresh = _allowed_quantiles(landscape, base, column, 4 * _WINDOW)
+        grids[key] = _resolve(landscape, base, column, np.union1d(grids[key][1:-1], fresh))
+    rng, grid, (redrawn, flipped) = landscape.rng, grids[key], _partners(landscape, base, column)
 
     def draw(cells: Array) -> tuple[Array, Array]:
         z = _line(base, column, np.interp(cells, np.arange(len(grid)), grid))
@@ -118,9 +129,11 @@ def _crests(landscape: Landscape, base: Peak, column: int, grid: Array) -> tuple
     # A wave spans about 12 cells, so a draw in every other one sees each crest.
     cells = np.arange(0, len(grid) - 2, 2) + 2 * rng.random((len(grid) - 1) // 2)
     z, values = draw(cells)
-    best = _new_crests(
-        landscape, cells, z, values, min(landscape.breadth // 8, len(grid) // 24 + 4)
-    )
+    count = min(landscape.breadth // 8, len(grid) // 24 + 4)
+    # In the wrong phase, a strong signal's crest is a trough.
+    depths = np.where(values > -np.inf, -values, -np.inf)
+    troughs = _new_crests(landscape, cells, z, depths, count // 3)
+    best = np.union1d(_new_crests(landscape, cells, z, values, count), troughs)
     around = (cells[best, None] + rng.uniform(-3, 3, (len(best), _REDRAWS))).ravel()
     nearby, heights = draw(around)
     z = np.vstack([z[best], nearby])

@@ -7,6 +7,7 @@ for a polynomial in dates, BFGS there only crawls along it.
 import numpy as np
 
 from runners.arrays import Array
+from runners.errors import ModelError
 from runners.modes.landscape import Landscape
 from runners.modes.weighing import shaped
 
@@ -31,6 +32,9 @@ def own_parameters(landscape: Landscape) -> Array:
         log_likelihood = evaluator.log_likelihood_of(parameters, inside, lenient=True)
         return np.where(inside, log_prior, 0) + log_likelihood
 
-    found = shaped(base, height, landscape.sloping(z)[0], polish=True).summit
-    start = evaluator.locate(z, named(found[None]))
+    try:
+        found = shaped(base, height, landscape.sloping(z)[0], polish=True).summit
+        start = evaluator.locate(z, named(found[None]))
+    except ModelError:  # Steps this long can go where a prior holds no mass, and fairly fails.
+        return z[:0]
     return start[np.isfinite(start).all(axis=1)]

@@ -171,10 +171,17 @@ class JointPrior:
     def log_density(self, parameters: Parameters) -> Array:
         """ln prior of each draw, before any constraint; −inf outside the support."""
         total = np.zeros(count_draws(parameters))
-        with np.errstate(all="ignore"):
-            for factor, prior in self.resolved(parameters):
-                total += prior.log_density(np.column_stack([parameters[n] for n in factor.names]))
-        # A conditional prior may be undefined where an earlier parameter is impossible.
+        earlier: dict[str, Array] = {}
+        for factor in self.factors:
+            own = {name: np.asarray(parameters[name]) for name in factor.names}
+            # A conditional prior may be undefined where an earlier parameter is impossible.
+            possible = total > -np.inf
+            rows = np.s_[:] if possible.all() else possible
+            values = np.column_stack(list(own.values()))[rows]
+            if len(values):
+                with np.errstate(all="ignore"):
+                    total[rows] += factor.prior(select(earlier, rows)).log_density(values)
+            earlier |= own
         return np.where(np.isnan(total), -np.inf, total)
 
     def resolved(self, parameters: Parameters) -> Iterator[tuple[Factor, Prior]]:

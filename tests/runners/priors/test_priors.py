@@ -108,3 +108,12 @@ def test_a_constraint_too_tight_to_normalise_is_refused():
         log_mass(
             JointPrior({"a": stats.norm()}), lambda p: p["a"] > 5, 0.01, np.random.default_rng(6)
         )
+
+
+def test_a_conditional_prior_is_not_asked_about_an_impossible_draw():
+    def choice(p):
+        return Categorical([0, 1], np.column_stack([p["share"], 1 - p["share"]]))
+
+    prior = JointPrior({"share": stats.uniform(), "kind": choice})
+    found = prior.log_density({"share": np.array([0.25, -0.5]), "kind": np.array([0, 0])})
+    assert found == pytest.approx([np.log(0.25), -np.inf])
