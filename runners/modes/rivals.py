@@ -44,6 +44,12 @@ def rivals(landscape: Landscape) -> list[tuple[Peak, int]]:
     z = np.repeat(summits[rows, None], _TRIES, axis=1)
     z[np.arange(len(z)), :, scanned] = rng.standard_normal(z.shape[:2])
     scores = landscape.log_likelihood(z).max(axis=1)
+    for _ in range(3):  # Where a constraint leaves the period little room, try nearer to the peak.
+        if (barred := scores == -np.inf).any():
+            z = summits[rows, None] + 0.1 * (z - summits[rows, None]) * rng.choice(
+                [-1, 1], (_TRIES, 1)
+            )
+            scores[barred] = landscape.log_likelihood(z[barred]).max(axis=1)
     order = np.argsort(-scores - _SHUFFLE * rng.gumbel(size=len(scores)))
     order = order[(rows[order] > 0) & (scores[order] > scores.max() - _DEEPEST)]
     return [(peaks[rows[index]], int(scanned[index])) for index in order]
