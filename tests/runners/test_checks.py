@@ -80,6 +80,7 @@ class NoRatio(Independence):
         return NoRatio(mixture)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["shells-5", "banana"])
 def test_stepping_stone_agreement(name, monkeypatch):
     sound = tempering.default_kernel

@@ -108,6 +108,7 @@ def clusters(count, priors=None, **keywords):
     return Model(dict(zip("edcba", priors, strict=False)), log_likelihood, **keywords)
 
 
+@pytest.mark.slow
 def test_120_copies_cost_little_more_than_one():
     windows = [stats.uniform(centre - 1, 2) for centre in np.linspace(-4, 4, 5)]
     one, all_ = (estimate_evidence(clusters(5, priors)) for priors in (windows, None))
@@ -119,6 +120,7 @@ def test_120_copies_cost_little_more_than_one():
     assert np.mean(draws["a"] > 3) == pytest.approx(0.2, abs=0.03)
 
 
+@pytest.mark.slow
 def test_an_ordering_constraint_leaves_the_evidence_as_it_is():
     model = clusters(4, constraint=lambda p: (np.diff(list(p.values()), axis=0) > 0).all(axis=0))
     assert_agrees(estimate_evidence(model), np.log(24 / 10**4))

@@ -1,6 +1,8 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import pytest
+
 from tests.tracker.execution.studies import eventually, order, runs, statuses, write_study
 from tests.tracker.store.rows import add_study, wanted
 from tracker.execution import run_study
@@ -32,6 +34,7 @@ def test_only_a_driver_whose_lock_is_free_is_taken_for_dead(workspace):
     assert list((workspace.home / "drivers").iterdir()) == []
 
 
+@pytest.mark.slow
 def test_a_driver_waits_for_anothers_run_and_takes_it_once_it_is_lost(tmp_path, workspace):
     study, other = write_study(tmp_path, "a"), claims.Claimant("bob", "elsewhere", 1, lease=3600)
     order(study, "a", "raise once")

@@ -8,6 +8,7 @@ from tests.tracker.execution.studies import order, results, runs, statuses, writ
 from tracker.execution import run_study
 
 
+@pytest.mark.slow
 def test_a_pool_gives_the_same_results_though_a_worker_dies(
     tmp_path, workspace, undisturbed, capfd
 ):

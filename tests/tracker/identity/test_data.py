@@ -35,6 +35,7 @@ def loading(here, load, expression, dataset='path = "data.txt"'):
     return here.edit("study.toml", ":build", ":PROBLEM")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("load", "expression"),
     [

@@ -30,7 +30,7 @@ def test_an_edit_to_one_branch_recomputes_only_its_model(here):
 
 
 @pytest.mark.slow
-def test_state_that_leaks_from_an_edited_branch_is_caught_by_the_probe(here):
+def test_state_that_one_branch_sets_never_reaches_another_model(here):
     leaky = """
         STATE = {"value": 0.0}
         def build(data, hypothesis, error_model, prior):
@@ -40,9 +40,10 @@ def test_state_that_leaks_from_an_edited_branch_is_caught_by_the_probe(here):
     """
     here.study(leaky).run()
     here.edit("models.py", "] = 1.0", "] = 2.0").run()
-    assert here.table() == {"a": 2, "b": 2}
+    assert here.table() == {"a": 2, "b": 0}
 
 
+@pytest.mark.slow
 def test_kept_runs_are_marked_and_stay_in_their_own_study(here):
     here.study(TWO, QUICK).run()
     before = here.table()

@@ -171,6 +171,7 @@ def test_an_import_does_not_merge_runs_that_read_different_files(here, monkeypat
     assert here.write("calib.json", 1.0).run() == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "before", "after", "log_z"),
     [
@@ -232,6 +233,7 @@ def test_a_run_is_probed_if_an_unseen_file_changed_while_it_was_made(here):
     assert here.write("side.txt", 0.0).table() == {"b": 0}
 
 
+@pytest.mark.slow
 def test_a_probe_is_made_once_and_only_when_something_has_changed(here):
     counting = "lambda p: print(file=open(HERE / 'calls.log', 'a')) or float(ord(name))"
     here.study(f"build = lambda data, name, *_: Model({{}}, {counting}, observed=[0.0])").run()

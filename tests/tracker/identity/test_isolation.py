@@ -37,6 +37,7 @@ def test_so_is_each_point_of_a_sweep(here):
     assert list(swept["log_bayes_factor"]) == pytest.approx([1, 2, 3])
 
 
+@pytest.mark.slow
 def test_a_notebooks_stale_module_is_neither_used_nor_disturbed(here, monkeypatch, tmp_path):
     here.write("../lib/physics.py", "from consts import V").write("../lib/consts.py", "V = 1.0")
     monkeypatch.syspath_prepend(tmp_path / "lib")
@@ -64,6 +65,7 @@ def test_a_copied_project_uses_its_own_modules_and_what_they_read(here, monkeypa
     assert (here.run(), here.table()["a"]) == (2, 5)
 
 
+@pytest.mark.slow
 def test_what_a_model_sets_holds_for_it_alone(here):
     setup = """
         import sys

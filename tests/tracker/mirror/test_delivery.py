@@ -65,6 +65,7 @@ def test_a_file_is_fetched_once(workspace, monkeypatch):
     assert load_chain(workspace, run).pool.log_weight.size
 
 
+@pytest.mark.slow
 def test_with_mlflow_down_the_run_finishes_and_the_next_delivers(
     lines, workspace, cli, monkeypatch
 ):
@@ -92,6 +93,7 @@ def test_a_server_that_never_answers_is_asked_once(lines, cli, monkeypatch):
             silent.accept()
 
 
+@pytest.mark.slow
 def test_a_deleted_experiment_comes_back(lines, workspace, cli):
     with connect(workspace) as client:
         client.delete_experiment(client.get_experiment_by_name("lines").experiment_id)

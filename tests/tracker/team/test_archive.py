@@ -62,6 +62,7 @@ def table(cli):
     return [(row["hypothesis"], row["log_z"]) for row in cli("table", "lines", "-f", "json").json]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 def test_a_study_moves_whole_and_a_second_import_adds_nothing(
     source, target, cli, database, request, monkeypatch
@@ -83,6 +84,7 @@ def test_a_study_moves_whole_and_a_second_import_adds_nothing(
     assert "0 to run" in cli("run", "study.toml", "--jobs", 1).err
 
 
+@pytest.mark.slow
 def test_the_latest_state_wins_whichever_archive_comes_last(
     lines, source, target, cli, monkeypatch
 ):

@@ -96,6 +96,7 @@ def test_an_unused_column_that_0_1_0_stored_goes_no_further(lines, cli, monkeypa
     assert cli("import", "lines.zip").code == 0
 
 
+@pytest.mark.slow
 def test_an_archive_and_a_report_hold_no_absolute_path(lines, cli, tmp_path):
     (elsewhere := tmp_path / "Ann Smith").mkdir()
     model = (lines / "models.py").rename(elsewhere / "models.py")
@@ -123,6 +124,7 @@ def credit(study):
     return data.table.rows[0][-1]
 
 
+@pytest.mark.slow
 def test_a_corrected_credit_reaches_the_report(lines, cli, monkeypatch, tmp_path):
     as_run = f"lines@{Workspace.find().user}"
     edit(lines / "study.toml", "[dataset]", '[dataset]\ncredit = "Smyth"')
