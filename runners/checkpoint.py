@@ -1,10 +1,10 @@
-"""A run between two steps, as plain arrays and JSON. Nothing is pickled."""
+"""An unfinished run, as plain arrays and JSON. Nothing is pickled."""
 
 import io
 import json
 import sys
 import zipfile
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
 
 import numpy as np
@@ -12,77 +12,85 @@ import numpy as np
 from runners.arrays import Array
 from runners.errors import ModelError
 from runners.evaluator import Evaluator
-from runners.model import Model
-from runners.run import Run
+from runners.evaluator.caller import Caller, Pace
+from runners.evaluator.journal import Journal
+from runners.run import Run, Status
 from runners.settings import Settings
 
-FORMAT = 2
+FORMAT = 3
 """Raise it when a saved field changes. A run with a checkpoint of another format starts again."""
 
 
 @dataclass(frozen=True)
-class Checkpoint:
-    """`outline` is JSON in which numbers stand for the `arrays`."""
+class SavedState:
+    """A run and its method's state. `outline` is JSON in which numbers stand for the `arrays`."""
 
-    outline: str
+    outline: Any
     arrays: list[Array]
 
     @classmethod
-    def of(cls, run: Run, state: Any) -> "Checkpoint":
-        """`state` is the method's own."""
+    def of(cls, run: Run, state: Any) -> "SavedState":
         arrays: dict[int, tuple[int, Array]] = {}
         saved = {
+            "calls": run.evaluator.calls,
+            "generator": run.rng.bit_generator.state,
             "charts": run.evaluator.charts,
-            "journal": run.evaluator.journal,
+            "visited": run.evaluator.visited,
             "log_prior_mass": run.log_prior_mass,
             "rushed": run.rushed,
             "state": state,
         }
-        outline = {
-            "format": FORMAT,
-            "calls": run.evaluator.calls,
-            "generator": run.rng.bit_generator.state,
-            "saved": _flatten(saved, arrays),
-        }
-        return cls(json.dumps(outline), [array for _, array in arrays.values()])
+        outline = _flatten(saved, arrays)
+        return cls(outline, [array.copy(order="K") for _, array in arrays.values()])
 
-    def resume(self, model: Model, settings: Settings) -> tuple[Run, Any]:
-        outline = json.loads(self.outline)
-        rng, saved = np.random.default_rng(), _rebuild(outline["saved"], self.arrays)
-        rng.bit_generator.state = outline["generator"]
-        evaluator = Evaluator(model, saved["charts"], outline["calls"], saved["journal"])
-        return Run(evaluator, settings, rng, saved["log_prior_mass"], saved["rushed"]), saved[
-            "state"
-        ]
+    def resume(self, caller: Caller, settings: Settings) -> tuple[Run, Any]:
+        rng, saved = np.random.default_rng(), _rebuild(self.outline, self.arrays)
+        rng.bit_generator.state = saved["generator"]
+        evaluator = Evaluator(caller, saved["charts"], saved["calls"], saved["visited"])
+        run = Run(evaluator, settings, rng, saved["log_prior_mass"], saved["rushed"])
+        return run, saved["state"]
 
-    @property
-    def likelihood_calls(self) -> int:
-        return int(json.loads(self.outline)["calls"])
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A run resumes from `state`, and takes from the `journal` the calls that it has made since.
+
+    With no state it starts again, and the journal may be that of another run of the same model.
+    """
+
+    journal: Journal
+    state: SavedState | None = None
+    pace: Pace = field(default_factory=Pace)
+    likelihood_calls: int = 0
+    status: Status | None = None
 
     def to_bytes(self) -> bytes:
-        buffer = io.BytesIO()
-        np.savez(buffer, np.frombuffer(self.outline.encode(), np.uint8), *self.arrays)
+        state, buffer = self.state or SavedState(None, []), io.BytesIO()
+        progress = _flatten([self.pace, self.likelihood_calls, self.status], {})
+        text = json.dumps({"format": FORMAT, "state": state.outline, "progress": progress})
+        outline = np.frombuffer(text.encode(), np.uint8)
+        np.savez(buffer, outline, *self.journal.to_arrays(), *state.arrays)
         return buffer.getvalue()
 
     @classmethod
     def from_bytes(cls, content: bytes) -> "Checkpoint":
         try:
             with np.load(io.BytesIO(content), allow_pickle=False) as archive:
-                outline, *arrays = (archive[f"arr_{i}"] for i in range(len(archive.files)))
-            text = outline.tobytes().decode()
-            version = json.loads(text).get("format")
+                text, *arrays = (archive[f"arr_{i}"] for i in range(len(archive.files)))
+            outline = json.loads(text.tobytes())
         except (zipfile.BadZipFile, ValueError, KeyError, EOFError, OSError) as error:
             raise ModelError(f"The checkpoint is damaged: {error}") from error
-        if version != FORMAT:
+        if outline.get("format") != FORMAT:
             raise ModelError("The checkpoint was written by another version of the sampler.")
-        return cls(text, arrays)
+        state = outline["state"] and SavedState(outline["state"], arrays[3:])
+        return cls(Journal.from_arrays(*arrays[:3]), state, *_rebuild(outline["progress"], []))
 
 
 def _flatten(value: Any, arrays: dict[int, tuple[int, Array]]) -> Any:
     if isinstance(value, np.ndarray):  # One that several parts share is saved once.
         return {"array": arrays.setdefault(id(value), (len(arrays), value))[0]}
     if is_dataclass(value):
-        members = {field.name: getattr(value, field.name) for field in fields(value)}
+        members = {each.name: getattr(value, each.name) for each in fields(value)}
         kind = type(value)
         return {"module": kind.__module__, "class": kind.__name__, **_flatten(members, arrays)}
     if isinstance(value, dict):

@@ -35,9 +35,24 @@ class Probe:
     @classmethod
     def of(cls, model: Model) -> "Probe":
         """Raises `ModelError` if the model is unusable."""
-        points, log_likelihood = validate(Evaluator.of(model))
+        return cls.by(Evaluator.of(model))
+
+    @classmethod
+    def by(cls, evaluator: Evaluator) -> "Probe":
+        points, log_likelihood = validate(evaluator)
         listed = {name: values.tolist() for name, values in points.items()}
-        return cls(listed, _listed(_log_prior(model, points)), _listed(log_likelihood))
+        return cls(listed, _listed(_log_prior(evaluator.model, points)), _listed(log_likelihood))
+
+    def highest(self, count: int) -> "Probe":
+        """At so many of its points."""
+        best = np.argsort(-_unlisted(self.log_likelihood))[:count]
+        points = {name: values[best].tolist() for name, values in self._points.items()}
+        return Probe(points, *([v[i] for i in best] for v in (self.log_prior, self.log_likelihood)))
+
+    def measured(self, model: Model) -> "Probe":
+        """With ln L from this model."""
+        values = Evaluator.of(model).log_likelihood_of(self._points)
+        return replace(self, log_likelihood=_listed(values))
 
     def same_prior(self, model: Model) -> bool:
         return self._same_names(model) and _close(_log_prior(model, self._points), self.log_prior)
@@ -209,7 +224,7 @@ def _unlisted(values: list[float | None]) -> Array:
 def _lenient(model: Model, points: dict[str, Array]) -> Array:
     """ln L; −inf outside the prior, and where the model fails."""
     inside = np.isfinite(_log_prior(model, points))
-    return Evaluator.of(model).log_likelihood_of(points, inside, lenient=True)
+    return Evaluator.of(model).log_likelihood_of(points, inside, "lenient")
 
 
 def _close(values: Array, stored: list[float | None]) -> bool:

@@ -56,7 +56,7 @@ def bfgs(
             if not len(active):
                 break
             slope = _gradient(function, x[active], values[active], axes[active])
-            update = _update(moves[active], slopes[active] - slope)
+            update = bfgs_update(moves[active], slopes[active] - slope)
             axes[active] = axes[active] @ update
             slope = np.einsum("sij,si->sj", update, slope)
             direction = np.einsum("sij,sj->si", axes[active], slope)
@@ -109,7 +109,7 @@ def _gradient(function: Function, x: Array, values: Array, axes: Array) -> Array
     return np.nan_to_num(rises / steps, posinf=0, neginf=0).clip(-1e100, 1e100)
 
 
-def _update(move: Array, change: Array) -> Array:
+def bfgs_update(move: Array, change: Array) -> Array:
     """The BFGS update of a unit factor, skipped where the curvature has the wrong sign."""
     product, length = np.einsum("si,si->s", move, change), np.einsum("si,si->s", move, move)
     rho = np.where(product > 1e-6 * length, 1 / product, 0)[:, None]

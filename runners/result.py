@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from runners.evaluator.journal import Journal
 from runners.samples import Chain
 
 
@@ -87,11 +88,13 @@ class Result:
     """The evidence of a model, with all that is needed to defend it.
 
     Attributes:
-        estimates: by method: rlr (the result), stepping_stone, thermodynamic, importance, laplace.
+        estimates: by estimator, the result's first: rlr, stepping_stone, thermodynamic,
+            importance, laplace.
         criteria: max_log_likelihood, max_log_posterior, aic, aicc, bic, log_occam_factor,
             parameters, observations. One that is undefined for the model is left out.
         modes: by falling share of Z.
         search: None if the method makes no search for modes.
+        journal: every call, if the method keeps them for a later run.
     """
 
     log_z: float
@@ -104,6 +107,7 @@ class Result:
     chain: Chain
     modes: list[Mode]
     search: SearchDepth | None
+    journal: Journal | None = None
 
     @property
     def trusted(self) -> bool:

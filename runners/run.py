@@ -10,6 +10,15 @@ from runners.settings import Settings
 _RESERVE = 0.2  # Of the budget, for the best fits and the last searches, which follow the sampling
 
 
+@dataclass(frozen=True)
+class Status:
+    """How far a run has come. `log_z` is None until there is an estimate, however rough."""
+
+    stage: str
+    expected_calls: float
+    log_z: float | None = None
+
+
 @dataclass
 class Run:
     """`log_prior_mass` is that of a constrained prior, with its error.

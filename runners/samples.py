@@ -40,6 +40,7 @@ class Samples:
         log_likelihood: (n,), after the model's power.
         log_prior: (n,), normalised.
         log_weight: (n,), importance weights that allow for thinning; their sum is Z.
+        tempering: None for independent draws, whose sum is then known to `log_z_error`.
         log_prior_mass_error: the error of a constrained prior's normalisation.
     """
 
@@ -47,19 +48,19 @@ class Samples:
     log_likelihood: Array
     log_prior: Array
     log_weight: Array
-    tempering: TemperingRecord
+    tempering: TemperingRecord | None
     log_prior_mass_error: float = 0.0
+    log_z_error: float = 0.0
 
     def __getitem__(self, index: Array) -> "Samples":
         def at(record: Any, *names: str) -> dict[str, Any]:
             return {name: getattr(record, name)[index] for name in names}
 
+        record = self.tempering
         return replace(
             self,
             parameters=select(self.parameters, index),
-            tempering=replace(
-                self.tempering, **at(self.tempering, "log_reference", "rung", "replica")
-            ),
+            tempering=record and replace(record, **at(record, "log_reference", "rung", "replica")),
             **at(self, "log_likelihood", "log_prior", "log_weight"),
         )
 
@@ -84,9 +85,12 @@ class Ladder:
 
 @dataclass(frozen=True)
 class Chain:
-    """`posterior` and `log_likelihood` are the β = 1 rung's traces, shape (replicas, steps)."""
+    """`posterior` and `log_likelihood` are the β = 1 rung's traces, shape (replicas, steps).
+
+    With no `ladder` they are one row, resampled from the `pool`.
+    """
 
     posterior: dict[str, Array]
     log_likelihood: Array
     pool: Samples
-    ladder: Ladder
+    ladder: Ladder | None

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from runners.errors import ModelError
 
@@ -12,8 +12,24 @@ SAMPLER_VERSION = "2"
 EARLIER_VERSIONS = ("1",)
 """Those whose runs stand in, with a warning, until they are run again. The newest comes first."""
 
-_METHODS = {"default": "tempering", "paper": "paper"}
 _STORAGE_ONLY = ("chain_megabytes",)
+_BY_PRESET: Any = None
+
+
+class Preset(NamedTuple):
+    """A method, and the defaults and least budget that go with it."""
+
+    method: str
+    precision: float
+    max_calls: int
+    least_calls: int
+
+
+PRESETS = {
+    "default": Preset("tempering", 0.02, 20_000_000, 5000),
+    "frugal": Preset("frugal", 0.1, 20_000, 100),
+    "paper": Preset("paper", 0.02, 20_000_000, 5000),
+}
 
 
 @dataclass(frozen=True)
@@ -21,35 +37,36 @@ class Settings:
     """The `[sampler]` table of a study.
 
     Attributes:
-        precision: the standard error of ln Z to reach.
-        max_calls: the budget of likelihood calls. A run that spends it first is untrusted.
+        precision: the standard error of ln Z to reach. The preset has the default.
+        max_calls: the budget of likelihood calls, likewise. A run that spends it is untrusted.
         particles: the population that searches for modes. More find smaller ones.
-        preset: "paper" is the fixed design of Cameron & Pettitt, §3.5.
+        preset: "frugal" is for slow likelihoods. "paper" is the design of Cameron & Pettitt, §3.5.
         chain_megabytes: the stored draws are thinned to about this size at most.
     """
 
-    precision: float = 0.02
-    max_calls: int = 20_000_000
+    precision: float = _BY_PRESET
+    max_calls: int = _BY_PRESET
     particles: int = 1000
-    preset: Literal["default", "paper"] = "default"
+    preset: Literal["default", "frugal", "paper"] = "default"
     chain_megabytes: float = 9.0
 
     def __post_init__(self) -> None:
+        if (preset := PRESETS.get(self.preset)) is None:
+            raise ModelError(f'preset must be "default", "frugal" or "paper", not {self.preset!r}.')
         for name, low, high in (
             ("precision", 1e-4, 10),
-            ("max_calls", 5000, 1e10),
+            ("max_calls", preset.least_calls, 1e10),
             ("particles", 200, 100_000),
             ("chain_megabytes", 0.5, 1000),
         ):
-            value = getattr(self, name)
-            if not low <= value <= high:
+            if getattr(self, name) is _BY_PRESET:
+                object.__setattr__(self, name, getattr(preset, name))
+            if not low <= (value := getattr(self, name)) <= high:
                 raise ModelError(f"{name} must be from {low:g} to {high:g}, not {value}.")
-        if self.preset not in _METHODS:
-            raise ModelError(f'preset must be "default" or "paper", not {self.preset!r}.')
 
     @property
     def method(self) -> str:
-        return _METHODS[self.preset]
+        return PRESETS[self.preset].method
 
 
 def decisive(settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,6 +9,10 @@ from rich.text import Text
 from tracker.formats.terminal import printable
 
 
+def say(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
 class Progress:
     def __init__(self, total: int, shown: bool) -> None:
         self.total, self.count, self.shown = total, 0, shown

@@ -48,6 +48,20 @@ def fit_afresh(
     return max(fits, key=lambda fit: counts @ fit.log_density(z[None])[0] - numbers * fit.size)
 
 
+def with_trend(mixture: Mixture) -> Mixture:
+    """With one more component, which follows the warp's trend well beyond the draws."""
+    drivers = mixture.warp.drivers
+    if not len(drivers):
+        return mixture
+    weights, means = np.exp(mixture.log_weights[0]), mixture.means[0]
+    mean = weights @ means
+    offsets = means - mean
+    spread = np.tensordot(weights, mixture.covariances[0], 1) + offsets.T * weights @ offsets
+    trend = spread[:, drivers] @ np.linalg.solve(spread[np.ix_(drivers, drivers)], spread[drivers])
+    covariance = (spread + 4 * trend) * (1 + 1e-11 * np.eye(len(mean)))
+    return mixture.plus(np.array([0.1]), mean[None], np.linalg.cholesky(covariance)[None], True)
+
+
 def _fit(z: Array, counts: Array, start: Mixture | Folding, splits: int, drivers: Array) -> Mixture:
     if isinstance(start, Mixture):
         shares, folding = start.memberships(z) * counts, start.folding

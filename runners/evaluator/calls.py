@@ -1,6 +1,6 @@
 """Calling a model's likelihood: in batches, with every value checked."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,18 +16,28 @@ BATCH_ELEMENTS = 2**16
 
 def log_likelihood(model: Model, parameters: Parameters) -> Array:
     """ln L of each draw, after the model's power; shape (n,)."""
-    return _evaluate(model, model.log_likelihood, "log_likelihood", parameters, 1)
+    return evaluate(model, batches(model, parameters))
 
 
 def pointwise_log_likelihood(model: Model, parameters: Parameters) -> Array:
     """ln L of each draw and observation, after the model's power; shape (n, observations)."""
     if model.pointwise is None:
         raise ModelError("This needs ln L for each observation: give the Model `pointwise`.")
-    return _evaluate(model, model.pointwise, "pointwise", parameters, 2)
+    return _strictly(model, model.pointwise, "pointwise", batches(model, parameters), 2)
 
 
-def lenient_log_likelihood(model: Model, parameters: Parameters) -> Array:
-    """As `log_likelihood`, but −inf wherever the model fails."""
+def batches(model: Model, parameters: Parameters, singly: bool = False) -> list[Parameters]:
+    """The draws that go into each call."""
+    size = min(max(BATCH_ELEMENTS // (model.observations or 256), 1), 2048)
+    size = size if model.vectorised and not singly else 1
+    starts = range(0, count_draws(parameters), size)
+    return [select(parameters, slice(start, start + size)) for start in starts]
+
+
+def evaluate(model: Model, parts: Sequence[Parameters], lenient: bool = False) -> Array:
+    """ln L of each batch's draws in turn. If `lenient`, it is −inf wherever the model fails."""
+    if not lenient:
+        return _strictly(model, model.log_likelihood, "log_likelihood", parts, 1)
 
     def attempt(batch: Parameters) -> Array:
         size = count_draws(batch)
@@ -39,15 +49,8 @@ def lenient_log_likelihood(model: Model, parameters: Parameters) -> Array:
             halves = slice(size // 2), slice(size // 2, None)
             return np.concatenate([attempt(select(batch, half)) for half in halves])
 
-    values = np.concatenate([np.empty(0), *map(attempt, _batches(model, parameters))])
+    values = np.concatenate([np.empty(0), *map(attempt, parts)])
     return model.power * np.where(values < np.inf, values, -np.inf)
-
-
-def _batches(model: Model, parameters: Parameters) -> Iterator[Parameters]:
-    size = min(max(BATCH_ELEMENTS // (model.observations or 256), 1), 2048)
-    size = size if model.vectorised else 1
-    for start in range(0, count_draws(parameters), size):
-        yield select(parameters, slice(start, start + size))
 
 
 def _call(model: Model, function: Callable[[Any], Any], batch: Parameters) -> Array:
@@ -61,16 +64,17 @@ def _call(model: Model, function: Callable[[Any], Any], batch: Parameters) -> Ar
     return values
 
 
-def _evaluate(
-    model: Model, function: Callable[[Any], Any], name: str, parameters: Parameters, axes: int
+def _strictly(
+    model: Model, function: Callable[[Any], Any], name: str, parts: Sequence[Parameters], axes: int
 ) -> Array:
-    parts = [_checked(model, function, name, batch, axes) for batch in _batches(model, parameters)]
-    values = np.concatenate(parts) if parts else np.empty((0,) * axes)
+    found = [_checked(model, function, name, batch, axes) for batch in parts]
+    values = np.concatenate(found) if found else np.empty((0,) * axes)
     if not (values < np.inf).all():
         where = tuple(np.argwhere(~(values < np.inf))[0])
+        batch, row = divmod(where[0], len(found[0]))
         raise ModelError(
             f"{name} returned {'NaN' if np.isnan(values[where]) else '+inf'} at "
-            f"{describe_draw(parameters, where[0])}. Return -inf where the likelihood is zero, "
+            f"{describe_draw(parts[batch], row)}. Return -inf where the likelihood is zero, "
             "or narrow the prior to where the model is defined."
         )
     return model.power * values

@@ -9,9 +9,9 @@ import numpy as np
 
 from runners.arrays import Array, Parameters, select
 from runners.errors import ModelError
-from runners.evaluator.calls import lenient_log_likelihood, log_likelihood
+from runners.evaluator.caller import Caller, Purpose
 from runners.evaluator.charts import Charts
-from runners.evaluator.journal import Journal
+from runners.evaluator.visited import Visited
 from runners.model import Model
 from runners.priors.constraint import allowed
 
@@ -24,20 +24,25 @@ class Evaluator:
     """
     Attributes:
         calls: the number of draws that the likelihood has been called at.
-        journal: if there is one, it gets every point that is evaluated by its coordinates.
+        visited: if there is one, it gets every point that is evaluated by its coordinates.
         refused: whether an `allowance` has turned calls away since it began.
     """
 
-    model: Model
+    caller: Caller
     charts: Charts
     calls: int = 0
-    journal: Journal | None = None
+    visited: Visited | None = None
     refused: bool = False
     _last_call: float = np.inf
 
     @classmethod
-    def of(cls, model: Model, journal: Journal | None = None) -> "Evaluator":
-        return cls(model, Charts.plain(model.prior.dimension), journal=journal)
+    def of(cls, model: Model) -> "Evaluator":
+        """For calls that are no part of a run."""
+        return cls(Caller(model), Charts.plain(model.prior.dimension))
+
+    @property
+    def model(self) -> Model:
+        return self.caller.model
 
     @property
     def dimension(self) -> int:
@@ -45,6 +50,13 @@ class Evaluator:
 
     def parameters(self, z: Array) -> dict[str, Array]:
         return self.model.prior.transform(self.charts.to_prior(z), self.charts.centres)
+
+    def allows(self, z: Array) -> Array:
+        """Whether each point (n, d) is real and meets the constraint. It takes no calls."""
+        real = np.asarray(np.isfinite(z).all(axis=1))
+        if self.model.constraint and real.any():
+            real[real] = allowed(self.model.constraint, self.parameters(z[real]))
+        return real
 
     def locate(self, z: Array, values: Parameters) -> Array:
         """Points z, moved so that the named parameters have these values; NaN outside the prior."""
@@ -57,16 +69,16 @@ class Evaluator:
         """Change to other charts. Returns the map from the old coordinates to the new."""
         change = partial(self.charts.converted, new=charts, prior=self.model.prior)
         self.charts = charts
-        if self.journal:
-            z, log_likelihood = self.journal.take()
-            self.journal.add(change(z), log_likelihood)
+        if self.visited:
+            z, log_likelihood = self.visited.take()
+            self.visited.add(change(z), log_likelihood)
         return change
 
-    def log_likelihood(self, z: Array) -> Array:
+    def log_likelihood(self, z: Array, purpose: Purpose = "strict") -> Array:
         """ln L at coordinates of shape (..., dimension). A point of NaN is void, and gives −inf."""
         flat = z.reshape(-1, self.dimension)
         try:
-            return self._at_coordinates(flat, lenient=False).reshape(z.shape[:-1])
+            return self._at_coordinates(flat, purpose).reshape(z.shape[:-1])
         except ModelError:
             # A stray proposal can lie where neither prior nor posterior has mass, such as at a σ
             # that rounds to zero. A model need not be defined there.
@@ -75,7 +87,7 @@ class Evaluator:
             if not stray.any():
                 raise
         values = np.empty(len(flat))
-        values[~stray] = self._at_coordinates(flat[~stray], lenient=False)
+        values[~stray] = self._at_coordinates(flat[~stray], purpose)
         values[stray] = self.explore(flat[stray])
         return values.reshape(z.shape[:-1])
 
@@ -85,20 +97,20 @@ class Evaluator:
         Searches go to extremes that hold no prior mass, where a model may fairly break down.
         """
         try:
-            return self._at_coordinates(z, lenient=True)
+            return self._at_coordinates(z, "lenient")
         except ModelError:  # From a prior or the constraint
             if len(z) == 1:
                 return np.array([-np.inf])
             return np.concatenate([self.explore(half) for half in np.array_split(z, 2)])
 
     def record(self, parameters: Parameters, log_likelihood: Array) -> None:
-        """Journal draws that were evaluated by their parameters, if they lie inside the prior."""
-        if self.journal:
+        """Add to `visited` draws that were evaluated by their parameters, if inside the prior."""
+        if self.visited:
             z = self.locate(np.zeros((len(log_likelihood), self.dimension)), parameters)
-            self.journal.add(z, np.where(np.isfinite(z).all(axis=1), log_likelihood, -np.inf))
+            self.visited.add(z, np.where(np.isfinite(z).all(axis=1), log_likelihood, -np.inf))
 
     def log_likelihood_of(
-        self, parameters: Parameters, where: Array | bool = True, lenient: bool = False
+        self, parameters: Parameters, where: Array | bool = True, purpose: Purpose = "strict"
     ) -> Array:
         """ln L of draws; −inf, with no call, outside `where` and the model's constraint."""
         inside = allowed(self.model.constraint, parameters) & where
@@ -107,10 +119,8 @@ class Evaluator:
             self.refused = True
         elif count:
             self.calls += count
-            call = lenient_log_likelihood if lenient else log_likelihood
-            values[inside] = call(
-                self.model, parameters if inside.all() else select(parameters, inside)
-            )
+            draws = parameters if inside.all() else select(parameters, inside)
+            values[inside] = self.caller(draws, purpose)
         return values
 
     @contextmanager
@@ -122,12 +132,12 @@ class Evaluator:
         finally:
             self._last_call = np.inf
 
-    def _at_coordinates(self, z: Array, lenient: bool) -> Array:
+    def _at_coordinates(self, z: Array, purpose: Purpose) -> Array:
         real = np.isfinite(z).all(axis=1)
         values = np.full(len(z), -np.inf)
         if real.any():
             points = z if real.all() else z[real]
-            values[real] = self.log_likelihood_of(self.parameters(points), lenient=lenient)
-        if self.journal:
-            self.journal.add(z, values)
+            values[real] = self.log_likelihood_of(self.parameters(points), purpose=purpose)
+        if self.visited:
+            self.visited.add(z, values)
         return values

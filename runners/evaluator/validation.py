@@ -15,6 +15,7 @@ from runners.priors.constraint import allowed
 _POINTS = 11
 # Far from the posterior, a solver's noise is a share of how much worse the fit is there.
 _SOLVER_SHARE = 0.01
+_MOST_NOISE = 2  # Times the precision: the most that ln L may differ between two calls at one point
 
 
 def validate(evaluator: Evaluator) -> tuple[dict[str, Array], Array]:
@@ -34,21 +35,22 @@ def validate(evaluator: Evaluator) -> tuple[dict[str, Array], Array]:
     possible = together[np.isfinite(together)]
     slack = _SOLVER_SHARE * (1 + (possible.max() - np.median(possible) if len(possible) else 0))
     for index in {int(together.argmax()), len(together) - 1}:
-        alone = evaluator.log_likelihood_of(select(points, slice(index, index + 1)))[0]
+        one = select(points, slice(index, index + 1))
+        alone = evaluator.log_likelihood_of(one, purpose="repeat")[0]
         if not np.isclose(alone, together[index], rtol=_SOLVER_SHARE, atol=slack):
             raise _unrepeatable(together[index], alone, describe_draw(points, index))
     return points, together
 
 
-def solver_noise(evaluator: Evaluator, z: Array, before: Array, tolerance: float) -> float:
+def solver_noise(evaluator: Evaluator, z: Array, before: Array, precision: float) -> float:
     """The rms change in ln L when posterior draws z are evaluated again, one by one.
 
-    ln Z is no better defined than that. More than `tolerance` is refused.
+    ln Z is no better defined than that. Much more than the `precision` asked for is refused.
     """
     z, before = z[:_POINTS], before[:_POINTS]
-    again = np.concatenate([evaluator.log_likelihood(point[None]) for point in z])
+    again = np.concatenate([evaluator.log_likelihood(point[None], "repeat") for point in z])
     noise = float(np.sqrt(np.mean((again - before) ** 2)))
-    if noise > tolerance:
+    if noise > _MOST_NOISE * precision:
         worst = int(np.abs(again - before).argmax())
         place = describe_draw(evaluator.parameters(z), worst)
         raise _unrepeatable(before[worst], again[worst], place)

@@ -35,7 +35,7 @@ def laplace(
     def log_posterior(points: Array) -> Array:
         log_prior = prior.log_density(values := parameters(points))
         inside = np.isfinite(log_prior)
-        evaluated.append((points, evaluator.log_likelihood_of(values, inside, lenient=True)))
+        evaluated.append((points, evaluator.log_likelihood_of(values, inside, "lenient")))
         return np.where(inside, log_prior, 0) + evaluated[-1][1]
 
     peak = np.array([mode[name] for name in prior.names])

@@ -13,6 +13,7 @@ from runners.samples import Samples
 
 # No tail matters while the largest weight is a smaller share of the sum than this.
 _NEGLIGIBLE_WEIGHT = 0.002
+_FEWEST = 25  # Effective draws. With fewer, not even their error is known.
 
 
 @dataclass(frozen=True)
@@ -52,37 +53,50 @@ class Reweighter:
         self.pool, self._least_ess, self._peaked = pool, least_ess, peaked
         self._possible = np.isfinite(pool.log_weight)
         self._weights, self._log_z = self.weights(np.zeros(len(pool.log_weight)))
-        record = pool.tempering
-        densities = rlr.log_densities(record.betas, pool.log_likelihood, record.log_reference)
-        self._shares = rlr.lose_labels(densities, record.counts, record.log_normalisers).shares
+        self._negligible = _NEGLIGIBLE_WEIGHT
+        if record := pool.tempering:
+            densities = rlr.log_densities(record.betas, pool.log_likelihood, record.log_reference)
+            self._shares = rlr.lose_labels(densities, record.counts, record.log_normalisers).shares
+        else:  # There may be few draws, so the limits follow what the run itself was trusted on.
+            self._least_ess = min(least_ess, max(effective_size(self._weights) / 3, _FEWEST))
+            self._negligible = max(_NEGLIGIBLE_WEIGHT, 2 * self._weights.max())
 
     def __call__(self, log_ratio: Array) -> Reweighted:
         """`log_ratio` has shape (n,)."""
         pool, (weights, log_z) = self.pool, self.weights(log_ratio)
         if not np.isfinite(log_z):
             return Reweighted.refused("no stored draw has a finite weight")
-        change, record = weights - self._weights, pool.tempering
-        # A replica moves the result through its own draws, and through the rungs' normalisers.
-        influence = np.bincount(record.replica, change, len(record.influence))
-        influence += record.influence @ (self._shares @ change)
-        error = standard_error(influence + record.influence[:, -2])
+        error, shift_error = self._errors(weights)
         ess, reason = effective_size(weights), ""
         tail = pareto_k(weights, ess if self._peaked else np.inf)
         if not pool.parameters:
             ess = np.inf  # The one draw is the whole integral.
         elif ess < self._least_ess:
             reason = f"only {ess:.0f} effective draws"
-        elif tail > UNRELIABLE and weights.max() > _NEGLIGIBLE_WEIGHT:
+        elif tail > UNRELIABLE and weights.max() > self._negligible:
             reason = f"heavy-tailed weights (Pareto k = {tail:.2f})"
         return Reweighted(
             log_z=log_z,
-            error=float(np.hypot(error, pool.log_prior_mass_error)),
+            error=error,
             shift=log_z - self._log_z,
-            shift_error=standard_error(influence),
+            shift_error=shift_error,
             ess=ess,
             pareto_k=tail,
             reason=reason,
         )
+
+    def _errors(self, weights: Array) -> tuple[float, float]:
+        """Of the integral's ln, and of its shift from the stored one."""
+        pool, change = self.pool, weights - self._weights
+        if (record := pool.tempering) is None:
+            # The draws that a prior favours may be those that made the stored error.
+            more = max(change @ change, weights @ weights - self._weights @ self._weights)
+            return float(np.sqrt(pool.log_z_error**2 + more)), float(np.linalg.norm(change))
+        # A replica moves the result through its own draws, and through the rungs' normalisers.
+        influence = np.bincount(record.replica, change, len(record.influence))
+        influence += record.influence @ (self._shares @ change)
+        error = standard_error(influence + record.influence[:, -2])
+        return float(np.hypot(error, pool.log_prior_mass_error)), standard_error(influence)
 
     def weights(self, log_ratio: Array) -> tuple[Array, float]:
         """Each draw's share of the integral, and ln of the integral."""

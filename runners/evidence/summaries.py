@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from runners.arrays import normalised
+from runners.arrays import effective_size, normalised
 from runners.evidence.convergence import bulk_effective_size, r_hat
 from runners.model import Model
 from runners.priors import Direction
@@ -47,10 +47,10 @@ def summarise(
                 median,
                 upper,
                 high,
-                r_hat=r_hat(trace),
-                ess=bulk_effective_size(trace),
+                r_hat=r_hat(trace) if chain.ladder else None,
+                ess=bulk_effective_size(trace) if chain.ladder else effective_size(weights),
                 max_likelihood=float(best_fit[name]) if name in best_fit else None,
-                mode=float(mode[name]),
+                mode=float(mode[name]) if name in mode else None,
             )
         )
     return summaries

@@ -12,7 +12,7 @@ from runners.evidence.draws import Draws
 from runners.evidence.maximum import best_fits
 from runners.methods.conclusion import conclude, posterior_sample
 from runners.result import Result
-from runners.run import Run
+from runners.run import Run, Status
 from runners.tempering.assessment import assess
 from runners.tempering.kernels import RandomWalk
 from runners.tempering.parallel import Replicas
@@ -43,9 +43,17 @@ def begin(run: Run) -> State:
     return State(ladder)
 
 
+def expected_calls(dimension: int) -> float:
+    return len(BETAS) * (BURN_IN + KEPT)
+
+
+def status(run: Run, state: State) -> Status:
+    return Status("sample", expected_calls(run.evaluator.dimension))
+
+
 def steps(run: Run, state: State) -> Generator[None, None, Result]:
     ladder = state.ladder
-    run.evaluator.journal = None  # The design has no search to hold it against.
+    run.evaluator.visited = None  # The design has no search to hold it against.
     while len(ladder.pieces) < STRETCHES:
         stretch = Draws.join([ladder.advance(run, 1) for _ in range(KEPT // STRETCHES)])
         ladder.pieces.append(replace(stretch, replica=np.full(len(stretch), len(ladder.pieces))))

@@ -5,7 +5,7 @@ import numpy as np
 from runners.arrays import Array, log_standard_normal
 from runners.densities.mixture import Mixture
 from runners.evaluator import Evaluator
-from runners.evaluator.journal import Journal
+from runners.evaluator.visited import Visited
 
 NEGLECTED = np.log(10)
 """The ln ratio of posterior to mixture above which the mixture does not explain a point."""
@@ -17,10 +17,10 @@ _MOST_MEGABYTES = 16
 
 
 def audit(
-    journal: Journal, mixture: Mixture, log_z: float, highest_peak: float
+    visited: Visited, mixture: Mixture, log_z: float, highest_peak: float
 ) -> tuple[Array, Array]:
     """The points that `mixture` explains worst, and any above every peak, with their heights."""
-    z, log_likelihood, excess = _hold(journal, mixture, log_z)
+    z, log_likelihood, excess = _hold(visited, mixture, log_z)
     heights = log_likelihood + log_standard_normal(z)
     chosen = np.zeros(len(z), dtype=bool)
     if len(z):
@@ -33,23 +33,23 @@ def audit(
         chosen[worst] = True
         waiting &= (np.abs(u - u[worst]) > 0.5 * spread).any(axis=1)
     # What is not followed up now is held against the next estimate.
-    journal.add(z[waiting], log_likelihood[waiting])
+    visited.add(z[waiting], log_likelihood[waiting])
     return z[chosen], heights[chosen]
 
 
 def condense(evaluator: Evaluator, mixture: Mixture, log_z: float) -> None:
-    """Bound the journal's memory, by holding it against the estimate so far."""
-    if (journal := evaluator.journal) and journal.megabytes > _MOST_MEGABYTES:
-        journal.add(*_hold(journal, mixture, log_z)[:2])
+    """Bound the memory of the visited points, by holding them against the estimate so far."""
+    if (visited := evaluator.visited) and visited.megabytes > _MOST_MEGABYTES:
+        visited.add(*_hold(visited, mixture, log_z)[:2])
 
 
-def _hold(journal: Journal, mixture: Mixture, log_z: float) -> tuple[Array, Array, Array]:
-    """Empty the journal. Give its least explained points, worst first, their ln L and ln ratio.
+def _hold(visited: Visited, mixture: Mixture, log_z: float) -> tuple[Array, Array, Array]:
+    """Take all the points. Give the least explained, worst first, their ln L and ln ratio.
 
     The ratio is to the mixture plus the prior, which is drawn from as well. So no point whose
     likelihood is below Z can exceed 1.
     """
-    z, log_likelihood = journal.take()
+    z, log_likelihood = visited.take()
     z, log_likelihood = z[log_likelihood > log_z], log_likelihood[log_likelihood > log_z]
     log_prior = log_standard_normal(z)
     excess, doubtful = np.zeros(len(z)), np.ones(len(z), dtype=bool)

@@ -9,7 +9,7 @@ from runners.arrays import Array, log_standard_normal
 from runners.densities.folding import Folding, Symmetry
 from runners.densities.mixture import Mixture
 from runners.evaluator import Evaluator
-from runners.modes.peaks import Peak
+from runners.modes.peaks import Peak, mixture_of
 
 _NUDGE = 1e-3
 _BULK = 4.5  # Searches go at least this many standard deviations out.
@@ -69,7 +69,13 @@ class Landscape:
     rng: np.random.Generator
     breadth: int
     bases: list[Peak]
-    coverage: Coverage
+    estimate: Coverage | None = None
+
+    @property
+    def coverage(self) -> Coverage:
+        """The `estimate` so far or, with none, the known peaks."""
+        findings = self.findings
+        return self.estimate or Coverage(*mixture_of(findings.peaks, findings.folding))
 
     @property
     def dimension(self) -> int:

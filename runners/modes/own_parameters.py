@@ -29,7 +29,7 @@ def own_parameters(landscape: Landscape) -> Array:
     def height(x: Array) -> Array:
         log_prior = prior.log_density(parameters := named(x))
         inside = np.isfinite(log_prior)
-        log_likelihood = evaluator.log_likelihood_of(parameters, inside, lenient=True)
+        log_likelihood = evaluator.log_likelihood_of(parameters, inside, "lenient")
         return np.where(inside, log_prior, 0) + log_likelihood
 
     try:

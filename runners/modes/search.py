@@ -83,7 +83,7 @@ def search_round(
     With no `coverage`, the known peaks are the estimate. `suspects` are starts for the audit.
     """
     evaluator, before, added = run.evaluator, run.evaluator.calls, -np.inf
-    assert evaluator.journal
+    assert evaluator.visited
     estimate = coverage or Coverage(*mixture_of(findings.peaks, findings.folding))
     landscape = _landscape(run, findings, effort, estimate)
 
@@ -92,7 +92,7 @@ def search_round(
         nonlocal added, estimate
         added, log_z = np.logaddexp(added, missed), float(np.logaddexp(estimate.log_z, missed))
         mixture = cover(estimate.mixture, new, 1.0, log_z, run.rng)
-        landscape.coverage = estimate = replace(estimate, mixture=mixture, log_z=log_z)
+        landscape.estimate = estimate = replace(estimate, mixture=mixture, log_z=log_z)
         return new if missed > log_z + np.log(LEAST_SHARE) else []
 
     with evaluator.allowance(calls):
@@ -106,7 +106,7 @@ def search_round(
             further = [images_of(landscape, peak) for peak in weighty if "image" in peak.found_by]
             further += [across_cuts(landscape, peak) for peak in weighty]
             top = max(peak.height for peak in findings.peaks)
-            z, heights = audit(evaluator.journal, estimate.mixture, estimate.log_z, top)
+            z, heights = audit(evaluator.visited, estimate.mixture, estimate.log_z, top)
             starts = {"image": np.vstack([z[:0], *further]), "audit": z}
             starts["copy"] = copies(landscape) if weighty else z[:0]
             new = take(*adopt(landscape, starts))

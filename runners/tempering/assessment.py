@@ -51,7 +51,7 @@ def assess(run: Run, replicas: Replicas, folding: Folding) -> Assessment:
 
     A ladder that disagrees with the reference may just lag, as at a phase transition. It does if
     it falls short, since importance sampling is very unlikely to overshoot. It does too if it
-    overshoots and some rung hardly moves: any evidence that it has met is in the journal, for the
+    overshoots and some rung hardly moves: any evidence that it has met has been visited, for the
     audit to find. Its inner rungs are then left out, and RLR over the rest is bridge sampling.
     """
     betas, draws = replicas.walkers.betas, Draws.join(replicas.pieces)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from runners.arrays import Array, log_standard_normal
-from runners.densities.fitting import condensed, fit_afresh, fit_mixture
+from runners.densities.fitting import condensed, fit_afresh, fit_mixture, with_trend
 from runners.densities.folding import Folding
 from runners.densities.mixture import Mixture
 from runners.evidence import rlr
@@ -71,7 +71,7 @@ def fit_reference(
 ) -> Reference:
     """A first fit, to tempered draws and to the peaks that they neglect."""
     weights = regression.weights(1.0, draws.log_likelihood)
-    mixture = _widened(fit_afresh(draws.z, weights, run.rng, start))
+    mixture = with_trend(fit_afresh(draws.z, weights, run.rng, start))
     mixture = cover(mixture, peaks, 1.0, regression.log_z, run.rng)
     return Reference(mixture, betas, draws, regression.log_z)
 
@@ -110,7 +110,7 @@ def refine(
         mixture = fit_afresh(z, weights, run.rng, reference.mixture)
     else:
         mixture = fit_mixture(z, weights, run.rng, reference.mixture, splits=3)
-    reference.mixture = cover(_widened(mixture), peaks, 1.0, regression.log_z, run.rng)
+    reference.mixture = cover(with_trend(mixture), peaks, 1.0, regression.log_z, run.rng)
 
 
 def extend(run: Run, reference: Reference, effort: int) -> None:
@@ -164,20 +164,6 @@ def _with_earlier(
     return rows[:, :-1], rows[:, -1]
 
 
-def _widened(mixture: Mixture) -> Mixture:
-    """With one more component, which follows the warp's trend well beyond the draws."""
-    drivers = mixture.warp.drivers
-    if not len(drivers):
-        return mixture
-    weights, means = np.exp(mixture.log_weights[0]), mixture.means[0]
-    mean = weights @ means
-    offsets = means - mean
-    spread = np.tensordot(weights, mixture.covariances[0], 1) + offsets.T * weights @ offsets
-    trend = spread[:, drivers] @ np.linalg.solve(spread[np.ix_(drivers, drivers)], spread[drivers])
-    covariance = (spread + 4 * trend) * (1 + 1e-11 * np.eye(len(mean)))
-    return mixture.plus(np.array([0.1]), mean[None], np.linalg.cholesky(covariance)[None], True)
-
-
 def _inefficiency(draws: Draws, regression: rlr.Regression) -> float:
     """The χ² divergence of the posterior from the reference."""
     weights = regression.weights(1.0, draws.log_likelihood)
@@ -194,17 +180,17 @@ def importance_ratios(draws: Draws, log_z: float) -> Array:
 def draw_reference(run: Run, mixture: Mixture, rung: int, each: int) -> Draws:
     """`each` independent draws for every replica."""
     z = mixture.sample(each * REPLICAS, run.rng)[0]
-    journal, run.evaluator.journal = run.evaluator.journal, None
+    visited, run.evaluator.visited = run.evaluator.visited, None
     log_likelihood, void = run.evaluator.log_likelihood(z), np.isnan(z).any(axis=1)
-    run.evaluator.journal = journal
+    run.evaluator.visited = visited
     z[void] = 0
     log_reference = np.where(void, VOID, log_over_prior(z, mixture))
     rungs, replicas = np.full(len(z), rung), np.arange(len(z)) % REPLICAS
     draws = Draws(z, log_likelihood, log_reference, rungs, replicas)
-    if journal:  # Their weights have held them against the reference already.
+    if visited:  # Their weights have held them against the reference already.
         heights = log_likelihood + log_standard_normal(z)
         kept = np.append(np.argsort(-draws.log_importance)[:_AUDITED], heights.argmax())
-        journal.add(z[kept], log_likelihood[kept])
+        visited.add(z[kept], log_likelihood[kept])
     return draws
 
 

@@ -210,17 +210,17 @@ def test_pausing_after_every_step_changes_nothing(name):
 
 def test_a_damaged_checkpoint_is_refused():
     checkpoint = advance(PEAK, Settings(), 1, seconds=0)
-    content, numbers = checkpoint.to_bytes(), checkpoint.arrays[-1].tobytes(order="A")
+    content, numbers = checkpoint.to_bytes(), checkpoint.state.arrays[-1].tobytes(order="A")
     for damaged in (content[:-200], content.replace(numbers, b"\7" + numbers[1:]), b""):
         with pytest.raises(ModelError, match="damaged"):
             Checkpoint.from_bytes(damaged)
 
 
-def test_a_checkpoint_of_another_format_is_refused():
-    saved = advance(PEAK, Settings(), 1, seconds=0)
-    older = Checkpoint(saved.outline.replace('"format"', '"other"'), saved.arrays)
+def test_a_checkpoint_of_another_format_is_refused(monkeypatch):
+    content = advance(PEAK, Settings(), 1, seconds=0).to_bytes()
+    monkeypatch.setattr("runners.checkpoint.FORMAT", 1000)
     with pytest.raises(ModelError, match="another version"):
-        Checkpoint.from_bytes(older.to_bytes())
+        Checkpoint.from_bytes(content)
 
 
 def test_the_size_of_a_chain_changes_no_estimate():

@@ -11,7 +11,8 @@ from typing import Any
 
 from pandas import DataFrame
 
-from runners import estimate_evidence
+from runners import Model, Result, Settings
+from runners.sampler import require_trusted
 from tracker.api import answers, history
 from tracker.api.answers import Study
 from tracker.errors import TrackerError
@@ -20,7 +21,30 @@ from tracker.sheets.history import history_frame
 from tracker.sheets.verdicts import verdict_frame
 from tracker.store.records import AnalysisRecord
 
-evidence = estimate_evidence
+
+def evidence(
+    model: Model,
+    *,
+    seed: int = 1,
+    allow_untrusted: bool = False,
+    jobs: int = 1,
+    progress: bool = True,
+    **settings: Any,
+) -> Result:
+    """ln Z of a model, with nothing stored.
+
+    Args:
+        jobs: how many processes share the calls of a slow likelihood. It changes no result.
+        progress: whether a long run says how far it has come, on stderr.
+        settings: those of a study's `[sampler]` table, such as `preset` and `precision`.
+
+    Raises:
+        UntrustedError: if a diagnostic fails, unless `allow_untrusted`.
+    """
+    from tracker.execution.untracked import compute
+
+    result = compute(model, Settings(**settings), seed, jobs, progress)
+    return result if allow_untrusted else require_trusted(result)
 
 
 def run(

@@ -9,8 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from runners import Result
-from runners.arrays import Array
-from runners.samples import Chain, Ladder
+from runners.arrays import Array, normalised
+from runners.samples import Chain, Ladder, Samples
+from tracker.errors import TrackerError
 from tracker.formats.readable import with_error
 from tracker.style import COLOURS, GREY, label, new_figure
 
@@ -36,7 +37,7 @@ def traces_figure(chain: Chain, title: str = "", units: Mapping[str, str] | None
         heights = counts / max(counts.max(), 1)
         histogram.stairs(heights, edges, orientation="horizontal", fill=True, color=GREY)
         histogram.set_axis_off()
-    grid[-1, 0].set_xlabel("step at β = 1, by replica")
+    grid[-1, 0].set_xlabel(_steps(chain))
     figure.align_ylabels()
     if len(chain.posterior) > MOST_TRACES:
         title = f"{title} (the first {MOST_TRACES} of {len(chain.posterior)} parameters)"
@@ -46,7 +47,8 @@ def traces_figure(chain: Chain, title: str = "", units: Mapping[str, str] | None
 
 def ladder_figure(chain: Chain, title: str = "") -> Figure:
     """Where the rungs lie, the likelihood at each, and how well neighbours communicate."""
-    ladder = chain.ladder
+    if (ladder := chain.ladder) is None:
+        raise TrackerError("This run has no ladder: its method does not temper.")
     figure = new_figure(11, 3.5)
     betas, likelihood, rates = figure.subplots(1, 3, sharex=True)
     rungs = np.arange(len(ladder.betas))
@@ -70,9 +72,12 @@ def diagnostics_figure(result: Result, title: str) -> Figure:
     margins = {"left": 0.125, "right": 0.985, "bottom": 0.14, "top": 0.8, "wspace": 0.32}
     estimates, rates, trace = figure.subplots(1, 3, gridspec_kw=margins)
     _draw_estimates(estimates, result)
-    _draw_rates(rates, result.chain.ladder)
+    if result.chain.ladder:
+        _draw_rates(rates, result.chain.ladder)
+    else:
+        _draw_weights(rates, result.chain.pool)
     _draw_trace(trace, result.chain.log_likelihood)
-    trace.set(xlabel="step at β = 1, by replica", ylabel="ln L")
+    trace.set(xlabel=_steps(result.chain), ylabel="ln L")
     failed = [diagnostic.name for diagnostic in result.diagnostics if not diagnostic.passed]
     status = f"UNTRUSTED: {', '.join(failed)}" if failed else "trusted"
     figure.suptitle(
@@ -108,6 +113,19 @@ def _draw_rates(axes: Axes, ladder: Ladder) -> None:
     axes.set(xlabel="rung (0 is the prior)", ylabel="rate", ylim=(0, 1.2), yticks=(0, 0.5, 1))
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.legend(loc="upper center", ncols=3, frameon=False, fontsize="small", columnspacing=1)
+
+
+def _draw_weights(axes: Axes, samples: Samples) -> None:
+    weights = normalised(samples.log_weight)
+    axes.plot(samples.log_likelihood, weights * len(weights), ".", ms=4)
+    low = samples.log_likelihood[weights > 1e-3 * weights.max()].min()
+    axes.set(xlabel="ln L", ylabel="importance weight, over the mean", ylim=(0, None))
+    axes.set_xlim(low - 1, samples.log_likelihood.max() + 1)
+    axes.locator_params(nbins=4)
+
+
+def _steps(chain: Chain) -> str:
+    return "step at β = 1, by replica" if chain.ladder else "independent draw, resampled"
 
 
 def _draw_trace(axes: Axes, draws: Array) -> None:

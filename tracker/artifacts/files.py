@@ -21,6 +21,7 @@ CHAIN = "chain.nc"
 DATA = "data.parquet"
 PACKED_DATA = "data.zip"
 DIAGNOSTICS = "diagnostics.png"
+JOURNAL = "journal.npz"
 
 
 def artifact_of(name: str, content: bytes) -> Artifact:

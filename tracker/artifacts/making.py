@@ -1,17 +1,17 @@
 """The files that a worker makes of a result."""
 
-from runners import Result
+from runners import Checkpoint, Result
 from tracker import style
 from tracker.artifacts import netcdf
 from tracker.artifacts.figures import diagnostics_figure
-from tracker.artifacts.files import CHAIN, DATA, DIAGNOSTICS, PACKED_DATA
+from tracker.artifacts.files import CHAIN, DATA, DIAGNOSTICS, JOURNAL, PACKED_DATA
 from tracker.datasets import packing
 from tracker.datasets.dataset import without
 from tracker.studies import RunSpecification
 
 
 def artifacts_of(spec: RunSpecification, result: Result) -> dict[str, bytes]:
-    """File name → content: the chain, the diagnostics figure, and the data if there are any."""
+    """File name → content: the chain, the diagnostics figure, and any journal and data."""
     attrs: dict[str, str | float] = {
         "inference_library": "evidence-tracker",
         "hypothesis": spec.configuration.hypothesis,
@@ -29,6 +29,8 @@ def artifacts_of(spec: RunSpecification, result: Result) -> dict[str, bytes]:
         CHAIN: netcdf.to_bytes(result.chain, attrs),
         DIAGNOSTICS: style.to_bytes(diagnostics_figure(result, title), "png", dpi=90),
     }
+    if result.journal:
+        files[JOURNAL] = Checkpoint(result.journal).to_bytes()
     if (data := without(spec.dataset.data, spec.dataset.unused)) is not None:
         files[DATA if packing.is_plain_table(data) else PACKED_DATA] = packing.to_bytes(data)
     return files

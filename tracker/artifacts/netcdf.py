@@ -45,30 +45,33 @@ def to_bytes(chain: Chain, attrs: Mapping[str, str | float]) -> bytes:
             for name, dimension in list(group.dimensions.items()):
                 group.create_variable(name, (name,), data=np.arange(dimension.size))
         _write(file, "tempered", _parameters(pool.parameters, ("sample",)))
-        columns = vars(pool) | vars(pool.tempering)
-        weights = {name: (shape, columns[name]) for name, shape in _POOL_DIMENSIONS.items()}
+        columns = vars(pool) | (vars(pool.tempering) if pool.tempering else {})
+        weights = {k: (shape, columns[k]) for k, shape in _POOL_DIMENSIONS.items() if k in columns}
         tempered_stats = _write(file, "tempered_stats", weights)
         tempered_stats.attrs["log_prior_mass_error"] = pool.log_prior_mass_error
-        rungs = {f.name: (("temperature",), getattr(chain.ladder, f.name)) for f in fields(Ladder)}
-        _write(file, "ladder", rungs)
+        tempered_stats.attrs["log_z_error"] = pool.log_z_error
+        if chain.ladder:
+            rungs = {name: (("temperature",), each) for name, each in vars(chain.ladder).items()}
+            _write(file, "ladder", rungs)
     return buffer.getvalue()
 
 
 def from_bytes(content: bytes) -> Chain:
     """The chain that `to_bytes` wrote, to the last bit."""
     with h5netcdf.File(io.BytesIO(content), "r") as file:
-        columns = _read(file["tempered_stats"])
-        record = TemperingRecord(*(columns.pop(field.name) for field in fields(TemperingRecord)))
+        columns, attrs = _read(file["tempered_stats"]), file["tempered_stats"].attrs
+        parts = [columns.pop(f.name) for f in fields(TemperingRecord) if f.name in columns]
         return Chain(
             posterior=_read(file["posterior"]),
             log_likelihood=_read(file["sample_stats"])["total_log_likelihood"],
             pool=Samples(
                 parameters=_read(file["tempered"]),
-                log_prior_mass_error=float(file["tempered_stats"].attrs["log_prior_mass_error"]),
-                tempering=record,
+                log_prior_mass_error=float(attrs["log_prior_mass_error"]),
+                log_z_error=float(attrs.get("log_z_error", 0)),
+                tempering=TemperingRecord(*parts) if parts else None,
                 **columns,
             ),
-            ladder=Ladder(**_read(file["ladder"])),
+            ladder=Ladder(**_read(file["ladder"])) if "ladder" in file else None,
         )
 
 

@@ -3,10 +3,13 @@
 import logging
 import queue
 import uuid
+from collections.abc import Callable
 from typing import Any
 
+from tracker import limits
 from tracker.errors import TrackerError
-from tracker.execution.step import Died, Reply, Task, work_on
+from tracker.execution.messages import Calls, Died, Task
+from tracker.execution.step import work_on
 from tracker.passwords import redact
 
 try:
@@ -34,27 +37,28 @@ class Cluster:
                 f"Cannot reach a Dask scheduler at {self.address}: {redact(str(error))}. Give the "
                 "address that `dask scheduler` prints, such as tcp://127.0.0.1:8786."
             ) from None
-        self.tasks: dict[Any, Task] = {}
-        self.done: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        if not self._workers():
+        self.events: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self.futures: set[Any] = set()  # Dask forgets a task whose future nobody holds.
+        if not self._connected():
             logger.warning(
                 "The scheduler at %s has no workers yet. Runs wait for one.", self.address
             )
 
+    def workers(self) -> int:
+        return min(self._connected(), self.jobs or limits.JOBS)
+
     def slots(self) -> int:
-        return self.jobs or self._workers() + _QUEUED
+        return self.jobs or self._connected() + _QUEUED
 
-    def submit(self, task: Task) -> None:
+    def submit(self, task: Task | Calls, then: Callable[[Any], None]) -> None:
         self._require_scheduler()
-        future = self.client.submit(work_on, task, key=f"run-{task.run_id}-{uuid.uuid4().hex}")
-        self.tasks[future] = task
-        future.add_done_callback(self.done.put)
+        name = f"run-{task.run_id}" if isinstance(task, Task) else "calls"
+        future = self.client.submit(work_on, task, key=f"{name}-{uuid.uuid4().hex}")
+        self.futures.add(future)
+        future.add_done_callback(lambda _: self.events.put(lambda: then(self._reply(future))))
 
-    def collect(self, timeout: float) -> tuple[Task, Reply] | None:
-        try:
-            future = self.done.get(timeout=timeout)
-        except queue.Empty:
-            return None
+    def _reply(self, future: Any) -> Any:
+        self.futures.remove(future)
         try:
             # The wait is for a worker that dies with the reply unread: Dask computes it again.
             reply = future.result()
@@ -68,7 +72,7 @@ class Cluster:
             ) from None
         finally:
             future.release()
-        return self.tasks.pop(future), reply
+        return reply
 
     def close(self) -> None:
         # Closing cancels any attempt to reconnect, which Dask would log with a traceback.
@@ -79,7 +83,7 @@ class Cluster:
         finally:
             log.disabled = was_disabled
 
-    def _workers(self) -> int:
+    def _connected(self) -> int:
         self._require_scheduler()
         try:
             return len(self.client.nthreads())

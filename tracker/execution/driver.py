@@ -1,16 +1,21 @@
 """The loop that claims runs, hands them to an executor and stores what comes back."""
 
 import time
+import uuid
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import replace
 
+from runners.evaluator.caller import SLOW
 from tracker.artifacts.files import save
 from tracker.execution import checkpoints
+from tracker.execution.dispatch import MOST_DEATHS, Dispatcher
+from tracker.execution.estimates import describe_progress
 from tracker.execution.executors import Executor
 from tracker.execution.leases import expire_dead_drivers, leasing
+from tracker.execution.messages import Died, Failed, Paused, Reply, Task
 from tracker.execution.retry import retry
-from tracker.execution.step import Died, Failed, Paused, Reply, Task
 from tracker.formats.readable import with_error
 from tracker.passwords import redact
 from tracker.progress import Progress
@@ -22,7 +27,7 @@ from tracker.studies.specification import RunSpecification
 from tracker.workspace import Workspace
 
 POLL_SECONDS = 0.5
-MOST_DEATHS = 3
+_WORTH_SPREADING = 10  # Seconds of likelihood calls. Fewer would not make up for starting workers.
 
 
 class Driver:
@@ -45,7 +50,7 @@ class Driver:
     ) -> None:
         self.workspace, self.store, self.claimant = workspace, workspace.store, claimant
         self.executor, self.progress, self.label = executor, progress, label
-        self.interval = checkpoints.interval()
+        self.dispatcher, self.interval = Dispatcher(executor), checkpoints.interval()
         self.unclaimed: deque[RunSpecification] = deque()
         self.elsewhere: list[RunSpecification] = []
         self.awaited: set[int] = set()
@@ -59,7 +64,7 @@ class Driver:
 
     def run(self, specifications: Sequence[RunSpecification]) -> None:
         self.unclaimed.extend(specifications)
-        with leasing(self.workspace, self.claimant):
+        with leasing(self.workspace, self.claimant), closing(self.dispatcher):
             while self.unclaimed or self.active or self.elsewhere:
                 if not self.unclaimed:  # Ask again for those that other drivers hold.
                     self.unclaimed, self.elsewhere = deque(self.elsewhere), []
@@ -84,7 +89,9 @@ class Driver:
                 self._say(wanted, "resuming from its checkpoint")
             self.active[claim.run_id] = claim.uid
             spent = (claim.seconds, claim.cpu_seconds) if saved else (0.0, 0.0)
-            self.executor.submit(Task(claim.run_id, wanted, self.interval, saved, *spent))
+            saved = saved or retry(checkpoints.earlier_journal, self.workspace, wanted)
+            task = Task(claim.run_id, wanted, self.interval, saved, *spent, uuid.uuid4().hex)
+            self._submit(task, wanted.timing.of_run(wanted.settings))
         elif claim.status in DONE:
             checkpoints.discard(self.workspace, claim.uid)
             self._conclude(wanted, claim.run_id, "computed by another process")
@@ -95,15 +102,22 @@ class Driver:
                 run = retry(get_run, self.store, claim.run_id)
                 self._say(wanted, f"claimed by {run.user} on {run.host}")
 
+    def _submit(self, task: Task, seconds_to_come: float) -> None:
+        """A slow run's calls are spread once there are fewer runs than workers."""
+        slow = task.specification.spreads and seconds_to_come > _WORTH_SPREADING
+        runs = len(self.active) + len(self.unclaimed)
+        self.dispatcher.submit(task, spread=slow and runs < self.executor.workers())
+
     def _collect(self) -> None:
-        if not (done := self.executor.collect(POLL_SECONDS)):
+        if not (done := self.dispatcher.collect(POLL_SECONDS)):
             return
         task, reply = done
         if isinstance(reply, Findings | Paused):
             task = self._with_inputs(task, reply)
         if following := self._next_task(task, reply):
-            self.executor.submit(following)
+            self._submit(following, _seconds_to_come(task, reply))
             return
+        self.dispatcher.release(task.run_id)
         uid = self.active.pop(task.run_id)
         match reply:
             case Findings():
@@ -130,12 +144,12 @@ class Driver:
     def _next_task(self, task: Task, reply: Reply) -> Task | None:
         """How the run goes on, if it does."""
         match reply:
-            case Paused(saved, seconds, cpu_seconds, calls):
+            case Paused(saved, seconds, cpu_seconds, calls, _, status):
                 checkpoints.save(self.workspace, self.active[task.run_id], saved)
                 self.deaths.pop(task.run_id, None)
                 report, spent = claims.report_progress, (seconds, cpu_seconds, calls)
                 if retry(report, self.store, task.run_id, self.claimant, *spent):
-                    self._say(task.specification, f"{calls:,} calls in {seconds:.0f} s")
+                    self._say(task.specification, describe_progress(status, calls, seconds))
                     return replace(task, checkpoint=saved, seconds=seconds, cpu_seconds=cpu_seconds)
             case Died(cause):
                 self.deaths[task.run_id] += 1
@@ -167,3 +181,11 @@ class Driver:
     def _conclude(self, wanted: RunSpecification, run_id: int, outcome: str) -> None:
         self.run_ids[wanted.key] = run_id
         self.progress.done(f"{self.label(wanted)}: {outcome}")
+
+
+def _seconds_to_come(task: Task, reply: Reply) -> float:
+    """Of likelihood calls that are slow enough to send to other workers."""
+    if not isinstance(reply, Paused):
+        return task.specification.timing.of_run(task.specification.settings)
+    calls = reply.status.expected_calls - reply.likelihood_calls
+    return calls * reply.per_draw if reply.per_draw > SLOW else 0.0

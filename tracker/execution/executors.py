@@ -1,24 +1,30 @@
 """Where tasks are carried out."""
 
+import queue
 import sys
+from collections.abc import Callable
 from contextlib import redirect_stdout
-from typing import Protocol
+from typing import Any, Protocol
 
 from tracker import limits
-from tracker.execution.step import Reply, Task, work_on
+from tracker.execution.messages import Calls, Task
+from tracker.execution.step import work_on
 
 
 class Executor(Protocol):
     is_local: bool
     """Whether its workers see the files and libraries that the driver sees."""
 
+    events: queue.SimpleQueue[Callable[[], None]]
+    """What the driver's own thread must do next, as replies come in."""
+
+    def workers(self) -> int: ...
+
     def slots(self) -> int:
         """How many tasks it should hold at once."""
 
-    def submit(self, task: Task) -> None: ...
-
-    def collect(self, timeout: float) -> tuple[Task, Reply] | None:
-        """One task that is done, or None if there is none within `timeout` seconds."""
+    def submit(self, task: Task | Calls, then: Callable[[Any], None]) -> None:
+        """One of the `events` will give the reply to `then`."""
 
     def close(self) -> None:
         """Abandons its tasks, and leaves no process behind."""
@@ -28,17 +34,22 @@ class InProcess:
     """Runs each task in the driver, where a debugger can reach the model."""
 
     is_local = True
-    task: Task
 
-    def slots(self) -> int:
+    def __init__(self) -> None:
+        self.events: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+
+    def workers(self) -> int:
         return 1
 
-    def submit(self, task: Task) -> None:
-        self.task = task
+    slots = workers
 
-    def collect(self, timeout: float) -> tuple[Task, Reply]:
-        with redirect_stdout(sys.stderr):  # What a model prints must not spoil the results.
-            return self.task, work_on(self.task)
+    def submit(self, task: Task | Calls, then: Callable[[Any], None]) -> None:
+        def work() -> None:
+            with redirect_stdout(sys.stderr):  # What a model prints must not spoil the results.
+                reply = work_on(task)
+            then(reply)
+
+        self.events.put(work)
 
     def close(self) -> None:
         pass

@@ -11,11 +11,13 @@ import queue
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
-from typing import IO, cast
+from functools import partial
+from typing import IO, Any, cast
 
 from tracker import scratch
-from tracker.execution.step import Died, Reply, Task
+from tracker.execution.messages import Calls, Died, Task
 from tracker.inputs import variables
 
 
@@ -33,7 +35,12 @@ class Worker:
         self.tasks = cast(IO[bytes], self.process.stdin)
         self.replies = cast(IO[bytes], self.process.stdout)
 
-    def call(self, task: bytes) -> Reply:
+    def start(self, message: object, then: Callable[[Any], None]) -> None:
+        """`then` gets the reply, on another thread."""
+        content = pickle.dumps(message)
+        threading.Thread(target=lambda: then(self._call(content)), daemon=True).start()
+
+    def _call(self, task: bytes) -> Any:
         try:
             pickle.dump(task, self.tasks)
             self.tasks.flush()
@@ -57,33 +64,29 @@ class ProcessPool:
 
     def __init__(self, jobs: int) -> None:
         self.jobs = jobs
-        self.workers: set[Worker] = set()
+        self.started: set[Worker] = set()
         self.idle: list[Worker] = []
-        self.done: queue.SimpleQueue[tuple[Worker, Task, Reply]] = queue.SimpleQueue()
+        self.events: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
 
-    def slots(self) -> int:
+    def workers(self) -> int:
         return self.jobs
 
-    def submit(self, task: Task) -> None:
-        worker = self.idle.pop() if self.idle else Worker()
-        self.workers.add(worker)
-        message = pickle.dumps(task)
-        threading.Thread(
-            target=lambda: self.done.put((worker, task, worker.call(message))), daemon=True
-        ).start()
+    slots = workers
 
-    def collect(self, timeout: float) -> tuple[Task, Reply] | None:
-        try:
-            worker, task, reply = self.done.get(timeout=timeout)
-        except queue.Empty:
-            return None
-        if isinstance(reply, Died):
-            self.workers.remove(worker)
-            worker.stop()
-        else:
-            self.idle.append(worker)
-        return task, reply
+    def submit(self, task: Task | Calls, then: Callable[[Any], None]) -> None:
+        worker = self.idle.pop() if self.idle else Worker()
+        self.started.add(worker)
+
+        def done(reply: Any) -> None:
+            if isinstance(reply, Died):
+                self.started.remove(worker)
+                worker.stop()
+            else:
+                self.idle.append(worker)
+            then(reply)
+
+        worker.start(task, lambda reply: self.events.put(partial(done, reply)))
 
     def close(self) -> None:
-        while self.workers:
-            self.workers.pop().stop()
+        while self.started:
+            self.started.pop().stop()

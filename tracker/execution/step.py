@@ -1,68 +1,41 @@
-"""What a worker does: a pure function from a specification and any saved state to the next."""
+"""What a worker does: take a run from one saved state to the next, or make some of its calls."""
 
+import pickle
 import platform
 import socket
 import threading
 import time
 import traceback
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 
-from runners import Checkpoint, advance
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from runners import Checkpoint, Model, advance
 from runners.errors import ModelError
-from runners.fingerprint import PosteriorProbe, Probe
+from runners.evaluator.caller import Workers
+from runners.evaluator.calls import evaluate
+from runners.fingerprint import PosteriorProbe
 from runners.settings import SAMPLER_VERSION
 from tracker.errors import TrackerError
-from tracker.inputs import libraries, records
-from tracker.inputs.records import Input
+from tracker.execution import building
+from tracker.execution.building import Built
+from tracker.execution.messages import Calls, Evaluated, Failed, NoModel, Paused, Task
+from tracker.inputs import libraries
 from tracker.store.records import OUR_ORIGIN, Findings, from_row
-from tracker.studies.specification import RunSpecification, WatchedModel
+from tracker.studies.specification import WatchedModel
 
 # A Dask worker has threads, and neither a user's module nor Matplotlib is safe in several at once.
 _ONE_AT_A_TIME = threading.Lock()
 
 
-@dataclass(frozen=True)
-class Task:
-    """Work on a run for about `pause_after` seconds. The others went into `checkpoint`."""
-
-    run_id: int
-    specification: RunSpecification
-    pause_after: float
-    checkpoint: bytes | None = field(default=None, repr=False)
-    seconds: float = 0.0
-    cpu_seconds: float = 0.0
-    sampler_version: str = SAMPLER_VERSION
-
-
-@dataclass(frozen=True)
-class Paused:
-    checkpoint: bytes
-    seconds: float
-    cpu_seconds: float
-    likelihood_calls: int
-    inputs: frozenset[Input]
-
-
-@dataclass(frozen=True)
-class Failed:
-    error: str
-
-
-@dataclass(frozen=True)
-class Died:
-    """The worker's process ended under the task, which may not be the task's fault."""
-
-    cause: str
-
-
-Reply = Findings | Paused | Failed | Died
-
-
-def work_on(task: Task) -> Reply:
+def work_on(
+    task: Task | Calls, workers: Workers | None = None
+) -> Findings | Paused | Evaluated | NoModel | Failed:
     try:
         with _ONE_AT_A_TIME:
-            return _undisturbed(task)
+            return _run(task, workers) if isinstance(task, Task) else _call(task)
     except (ModelError, TrackerError) as error:
         return Failed(str(error))
     except (Exception, SystemExit) as error:
@@ -70,42 +43,33 @@ def work_on(task: Task) -> Reply:
         return Failed(f"{type(error).__name__}: {error} ({place.filename}, line {place.lineno})")
 
 
-def _undisturbed(task: Task) -> Findings | Paused:
-    """A file that changes under the model was edited, or else the model writes it through C.
-
-    The work is then done again. Only a file of the second kind changes again.
-    """
-    specification = task.specification
-    known, folder = specification.configuration.inputs, specification.source.folder
-    reply = _advance(task, built := specification.watch())
-    outputs = {each.path(folder) for each in known if each.kind in records.WRITTEN}
-    if any(each.path(folder) not in outputs for each in built.reads.changed_files()):
-        reply = _advance(task, built := specification.watch())
-    names = {each.name for each in built.reads.changed_files()}
-    _require_as_planned([str(e) for e in known if e.kind == records.FILE and e.name in names])
-    _require_as_planned(built.reads.unlike(known))
+def _run(task: Task, workers: Workers | None) -> Findings | Paused:
+    if task.sampler_version != SAMPLER_VERSION:
+        building.require_as_planned(["the sampler"])
+    built = building.kept.pop(task.token, None) or Built.of(task.specification)
+    assert isinstance(built, Built)
+    built.specification = task.specification  # More of its inputs may be known by now.
+    reply = built.undisturbed(partial(_advance, task, workers))
+    if isinstance(reply, Paused) and task.specification.timing.spot_check:
+        building.keep(task.token, built)
     return reply
 
 
-def _advance(task: Task, built: WatchedModel) -> Findings | Paused:
+def _advance(task: Task, workers: Workers | None, built: WatchedModel) -> Findings | Paused:
     from tracker.artifacts.making import artifacts_of  # A driver needs no Matplotlib.
 
     specification, model = task.specification, built.model
-    planned = specification.configuration
-    _require_as_planned(built.reads.unlike(planned.inputs))
-    if task.sampler_version != SAMPLER_VERSION:
-        _require_as_planned(["the sampler"])
-    if planned.probe and not Probe.from_json(planned.probe).matches(model):
-        _require_as_planned(built.reads.unlike(planned.inputs) or ["ln prior or ln L"])
     saved = Checkpoint.from_bytes(task.checkpoint) if task.checkpoint else None
     # The process's own clock would count other threads, such as that which delivers to MLflow.
     start, cpu_start = time.perf_counter(), time.thread_time()
-    result = advance(model, specification.settings, specification.seed, saved, task.pause_after)
+    settings, seed = specification.settings, specification.seed
+    result = advance(model, settings, seed, saved, task.pause_after, workers)
     seconds = task.seconds + time.perf_counter() - start
     cpu_seconds = task.cpu_seconds + time.thread_time() - cpu_start
     if isinstance(result, Checkpoint):
-        calls = result.likelihood_calls
-        return Paused(result.to_bytes(), seconds, cpu_seconds, calls, frozenset(built.inputs()))
+        assert result.status
+        progress = result.likelihood_calls, result.pace.per_draw, result.status
+        return Paused(result.to_bytes(), seconds, cpu_seconds, *progress, frozenset(built.inputs()))
     return from_row(
         Findings,
         vars(result),
@@ -120,14 +84,31 @@ def _advance(task: Task, built: WatchedModel) -> Findings | Paused:
     )
 
 
-def _require_as_planned(differences: list[str]) -> None:
-    if differences:
-        raise TrackerError(
-            f"The worker on {socket.gethostname()} does not compute the model as it was planned: "
-            f"{', '.join(differences)} differs. After an edit, run the study again. A worker needs "
-            "the same evidence-tracker, libraries, files and variables, and a model must be free "
-            "of unseeded randomness."
-        )
+def _call(task: Calls) -> Evaluated | NoModel:
+    if (model := building.kept.get(task.token)) is None:
+        if task.source is None:
+            return NoModel()
+        source = pickle.loads(task.source)
+        model = source if isinstance(source, Model) else Built.of(source)
+        _thread_pools.cache_clear()  # The model may have loaded more.
+    building.keep(task.token, model)
+    if isinstance(model, Model):
+        return _evaluate(task, model)
+    found = model.undisturbed(lambda watched: _evaluate(task, watched.model))
+    return replace(found, inputs=frozenset(model.watched.inputs()))
+
+
+def _evaluate(task: Calls, model: Model) -> Evaluated:
+    start, cpu_start, values, fault = time.perf_counter(), time.thread_time(), np.empty(0), ""
+    try:
+        with _thread_pools().limit(limits=1):  # As in the run's own process, to the last bit
+            values = evaluate(model, task.batches, task.lenient)
+    except ModelError as error:
+        fault = str(error)
+    return Evaluated(values, fault, time.perf_counter() - start, time.thread_time() - cpu_start)
+
+
+_thread_pools = cache(ThreadpoolController)
 
 
 @cache

@@ -9,6 +9,7 @@ from functools import partial
 
 from tracker.errors import TrackerError
 from tracker.execution.driver import Driver
+from tracker.execution.estimates import slowness_notice
 from tracker.execution.executors import Executor, open_executor
 from tracker.execution.preview import match_study
 from tracker.execution.retry import retry
@@ -62,8 +63,8 @@ def run_study(
     """Computes and stores what the study lacks. A run that fails does not stop the others.
 
     Args:
-        jobs: how many runs at once. By default one for each core, or for each Dask worker.
-            With 1, the runs are made in this process.
+        jobs: how many workers. By default one for each core, or each of Dask's. With 1, the
+            runs are made in this process.
         scheduler: the address of a Dask scheduler.
         workspace: by default the one that the environment names, which is created if missing.
         keep: let runs from before an edit stand, where they agree with the edited model.
@@ -192,6 +193,8 @@ def _run(
         progress.say(
             f"{study.name}: {len(missing)} to run, {len(run_ids.keys() - missing)} reused."
         )
+        if notice := slowness_notice(list(missing.values()), executor.workers()):
+            progress.say(notice)
         driver = Driver(
             workspace,
             claimant,

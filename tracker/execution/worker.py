@@ -7,7 +7,7 @@ import queue
 import sys
 import threading
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 
 def main() -> None:
@@ -20,17 +20,25 @@ def main() -> None:
     threading.Thread(target=_listen, args=(incoming, tasks), daemon=True).start()
 
     from tracker import scratch
+    from tracker.execution.dispatch import Helpers
+    from tracker.execution.messages import Task
     from tracker.execution.step import work_on
 
-    scratch.borrow(Path(sys.argv[1]))
-    gc.freeze()  # The collector need not keep going through the libraries.
-    while True:
-        reply = work_on(pickle.loads(tasks.get()))
+    def ask(reply: object) -> Any:
+        """The driver's next message."""
         try:
             pickle.dump(reply, outgoing)
             outgoing.flush()
         except BrokenPipeError:
             os._exit(0)
+        return pickle.loads(tasks.get())
+
+    scratch.borrow(Path(sys.argv[1]))
+    gc.freeze()  # The collector need not keep going through the libraries.
+    task = pickle.loads(tasks.get())
+    while True:
+        spread = isinstance(task, Task) and task.workers
+        task = ask(work_on(task, Helpers(task.workers, ask) if spread else None))
 
 
 def _listen(incoming: BinaryIO, tasks: queue.SimpleQueue[bytes]) -> None:

@@ -29,11 +29,15 @@ def fault_notices(matches: Iterable[Match]) -> list[str]:
 
 def library_notices(runs: Iterable[RunRecord]) -> list[str]:
     """For runs that have passed their probes under the libraries that are installed now."""
+    changes = changed_libraries(runs)
+    found = f"Runs were made with {listing(changes)}. Their models still give the same values."
+    return [found] * bool(changes)
+
+
+def changed_libraries(runs: Iterable[RunRecord]) -> list[str]:
     used = {pair for run in runs if not run.outdated for pair in run.versions.items()}
-    changes = [
+    return [
         f"{name} {then} (now {now or 'not installed'})"
         for name, then in sorted(used)
         if name not in _NOT_LIBRARIES and (now := version_of(name)) != then
     ]
-    found = f"Runs were made with {listing(changes)}. Their models still give the same values."
-    return [found] * bool(changes)

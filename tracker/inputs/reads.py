@@ -94,6 +94,10 @@ class Reads:
         changed = ((path, file) for path, file in self.files.items() if file.changed)
         return {Input(records.FILE, self._name(path, f.relative), f.hash) for path, f in changed}
 
+    def has_scratch_file(self) -> bool:
+        """Whether the code wrote a file, read it back and left it, as it might on every call."""
+        return any(map(stamp, self.reread))
+
     def unlike(self, known: Collection[Input]) -> list[str]:
         """In words, what was read here with another content than `known` has."""
         found = {self._name(path, file.relative): file for path, file in self.files.items()}

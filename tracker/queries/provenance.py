@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable
 
 from tracker.queries.cells import Cell
+from tracker.store.records import RunRecord
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +20,19 @@ KEPT = (
 
 def provenance_notes(cells: Iterable[Cell]) -> list[str]:
     cells = list(cells)
-    return [RERUN] * any(c.outdated for c in cells) + [KEPT] * any(c.kept for c in cells)
+    notes = [RERUN] * any(c.outdated for c in cells) + [KEPT] * any(c.kept for c in cells)
+    return notes + shallowness_notes(run for cell in cells for run in cell.runs)
+
+
+def shallowness_notes(runs: Iterable[RunRecord]) -> list[str]:
+    calls = [run.likelihood_calls or 0 for run in runs if run.method == "frugal"]
+    if not (calls := [count for count in calls if count > 1]):  # With no parameter, one is exact.
+        return []
+    return [
+        "This rests on the frugal preset, whose search for modes is shallow: a whole run made "
+        f"{'as few as ' * (len(calls) > 1)}{min(calls):,} likelihood calls, where the default "
+        "makes 100,000 or more. A mode with a small basin may have been missed."
+    ]
 
 
 def warn_of_provenance(cells: Iterable[Cell]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from tracker.queries.cells import Cell
 from tracker.queries.comparison import describe_power
-from tracker.queries.provenance import KEPT, RERUN
+from tracker.queries.provenance import KEPT, RERUN, shallowness_notes
 
 SIMULATED = "The data are simulated."
 SAME_VALUES = (
@@ -38,6 +38,7 @@ def table_notes(cells: Sequence[Cell], groups: Sequence[Sequence[Cell]]) -> list
         notes.append(f"Outdated: {listing(outdated)}. {RERUN}" if some else RERUN)
     if kept:
         notes.append(f"Kept: {listing(kept)}. {KEPT}")
+    notes += shallowness_notes(run for cell in cells for run in cell.runs)
     if len(groups) > 1:
         notes.append(
             "Evidences compare only within a group: the same observed values, unit and power."

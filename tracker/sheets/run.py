@@ -8,7 +8,7 @@ import pandas as pd
 from tracker.formats.readable import as_text, fields
 from tracker.formats.sheet import Sheet
 from tracker.sheets.history import model_label
-from tracker.sheets.modes import describe_search, mode_sheet
+from tracker.sheets.modes import SHALLOW, describe_search, mode_sheet
 
 HASH_DIGITS = 12
 
@@ -17,6 +17,7 @@ def run_sheets(run: dict[str, Any]) -> dict[str, Sheet]:
     """By name, from what `run_record` gives."""
     modes = mode_sheet(run["modes"])
     search = [describe_search(run["search"])] if run["search"] else []
+    search += [SHALLOW] * (bool(search) and run["method"] == "frugal")
     overview = Sheet(_overview(run), notes=_standing(run) + search * (not run["modes"]))
     checks = pd.DataFrame(run["diagnostics"], columns=["name", "value", "limit", "passed"])
     sheets = {

@@ -38,6 +38,7 @@ class RunFilter:
     tag: str | None = None
     since: datetime | None = None
     until: datetime | None = None
+    configuration_id: int | None = None
     model_hash: str | None = None
     dataset_identity: str | None = None
     delivered: bool | None = None
@@ -111,6 +112,7 @@ def _conditions(where: RunFilter) -> Iterator[sa.ColumnElement[bool]]:
         (study_runs.c.prior, where.prior),
         (configurations.c.hypothesis, where.hypothesis),
         (configurations.c.error_model, where.error_model),
+        (runs.c.configuration_id, where.configuration_id),
         (configurations.c.model_hash, where.model_hash),
         (datasets.c.identity, where.dataset_identity),
         (runs.c.seed, where.seed),

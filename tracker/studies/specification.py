@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from runners import Model, ModelError, Settings
-from runners.fingerprint import Observed, Probe
+from runners.fingerprint import Observed
+from runners.timing import Timing, timed_probe
 from tracker.datasets.dataset import Dataset
 from tracker.inputs import records
 from tracker.inputs.reads import Reads
@@ -27,6 +28,7 @@ class RunSpecification:
         changed: those of them that it reads, and that differ from its defaults.
         fault: why the model cannot be computed, if it cannot. `build` then raises that, so
             the run is recorded as failed while the study's other runs go on.
+        spreads: False if the likelihood passes values through a file, which workers would share.
     """
 
     source: ProblemSource
@@ -38,6 +40,8 @@ class RunSpecification:
     given: Mapping[str, Any] = field(default_factory=dict)
     changed: Mapping[str, Any] = field(default_factory=dict)
     fault: str = ""
+    timing: Timing = field(default_factory=Timing)
+    spreads: bool = True
 
     @property
     def key(self) -> str:
@@ -95,13 +99,14 @@ def specify(
     hypothesis, error_model = name.hypothesis, name.error_model or ""
     problem, reads = source.watch()
     recording, model, data = Recording(hyperparameters), None, dataset.data
-    probe, observed, fault = None, None, ""
+    probe, observed, fault, timing = None, None, "", Timing()
     try:
         model = call_build(problem, data, hypothesis, error_model, recording)
         assumed = dataset.identity if model.observed is None else ""
         model = with_observed(model, data, dataset.unused)
         observed = replace(Observed.of(model), assumed=assumed).to_json()
-        probe = Probe.of(model).to_json()  # This calls the likelihood, which may read more.
+        found, timing = timed_probe(model)  # This calls the likelihood, which may read more.
+        probe = found.to_json()
     except ModelError as error:
         if not ((model or isinstance(error, BuildError)) and tolerate(error)):
             raise
@@ -128,4 +133,6 @@ def specify(
         given=dict(hyperparameters),
         changed=dict(recording.changed),
         fault=fault,
+        timing=timing,
+        spreads=not reads.has_scratch_file(),
     )

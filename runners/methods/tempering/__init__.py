@@ -14,7 +14,7 @@ from runners.methods.tempering.warm_up import adapt_and_search, search_from_the_
 from runners.modes.listing import list_modes
 from runners.modes.search import first_peaks
 from runners.result import Diagnostic, Result, SearchDepth
-from runners.run import Run
+from runners.run import Run, Status
 from runners.tempering.kernels import default_kernel
 from runners.tempering.smc import draw_population
 
@@ -41,6 +41,26 @@ def steps(run: Run, state: State) -> Generator[None, None, Result]:
             return _result(run, state, attempt)
         retry(run, state, attempt)
         yield
+
+
+def expected_calls(dimension: int) -> float:
+    return 130_000 + 25_000 * dimension
+
+
+def status(run: Run, state: State) -> Status:
+    calls, usual = run.evaluator.calls, expected_calls(run.evaluator.dimension)
+    if (attempt := state.attempt) is None:
+        stage = "adaptive SMC" if state.population.beta else "search for modes"
+        return Status(stage, max(usual, 3 * calls))
+    log_z = (attempt.assessment or attempt.reference).log_z - run.log_prior_mass[0]
+    if (replicas := attempt.replicas) is None:
+        stage = "tune the ladder" if attempt.warmed_up else "fit the reference"
+        return Status(stage, max(usual, 1.7 * calls), log_z)
+    design = replicas.design
+    blocks = max(design.blocks - len(replicas.blocks) - len(replicas.pieces) / design.pieces, 0)
+    searching = state.findings.calls / len(state.findings.added)  # About one more round
+    stage = "last searches" if attempt.assessment else "sample"
+    return Status(stage, calls + blocks * replicas.block_calls + searching, log_z)
 
 
 def _result(run: Run, state: State, attempt: Attempt) -> Result:

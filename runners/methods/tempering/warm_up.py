@@ -17,7 +17,6 @@ from runners.tempering.smc import draw_population, smc_step
 
 _MOST = 0.5  # A share of Z. SMC starts once a round adds less, and again if one adds more.
 _QUIET = 0.3  # Of the error to come. A round that adds less to Z ends the warm-up's search.
-_NOISE = 2  # Times the precision: the most that ln L may differ between two calls at one point
 _MOST_DESCENTS = 10
 
 
@@ -44,8 +43,7 @@ def smc(run: Run, state: State) -> Steps:
         z, log_likelihood = population.particles.z[0], population.particles.log_likelihood[0]
         if not run.rushed:
             require_resolved_prior(run.evaluator, z)
-            tolerance = _NOISE * run.settings.precision
-            state.noise = solver_noise(run.evaluator, z, log_likelihood, tolerance)
+            state.noise = solver_noise(run.evaluator, z, log_likelihood, run.settings.precision)
         draws, population.draws = Draws.join(population.draws), []
         state.attempt = new_attempt(run, state, population.betas, draws, population.mixture)
         yield

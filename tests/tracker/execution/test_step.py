@@ -3,7 +3,8 @@ from dataclasses import replace
 
 from runners import advance
 from tests.lines import write_study
-from tracker.execution.step import Paused, Task, work_on
+from tracker.execution.messages import Paused, Task
+from tracker.execution.step import work_on
 from tracker.store.records import Findings
 from tracker.studies import load_study, plan
 

@@ -17,7 +17,7 @@ def demo(
         bool, typer.Option("--full", help="Compute all 30 evidences of the paper's table, not 6.")
     ] = False,
     jobs: Annotated[
-        int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Runs at once.")
+        int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Workers.")
     ] = None,
 ) -> None:
     """Run a study on a simulated catalogue. It needs no network."""

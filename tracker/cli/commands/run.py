@@ -32,7 +32,7 @@ def run(
     jobs: Annotated[
         int | None,
         typer.Option(
-            "--jobs", "-j", min=1, metavar="N", help="Runs at once. By default, one for each core."
+            "--jobs", "-j", min=1, metavar="N", help="Workers. By default, one for each core."
         ),
     ] = None,
     scheduler: Annotated[

@@ -52,7 +52,7 @@ def sweep(
         bool, typer.Option("--no-run", help="Make no fresh run: mark such points unreliable.")
     ] = False,
     jobs: Annotated[
-        int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Fresh runs at once.")
+        int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Workers for fresh runs.")
     ] = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Make them on this Dask scheduler.")

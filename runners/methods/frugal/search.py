@@ -1,0 +1,152 @@
+"""A search for modes that stops early on one smooth hill, and goes deeper at any sign of more."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from runners.arrays import Array, log_standard_normal, log_sum_exp
+from runners.densities.folding import Symmetry
+from runners.errors import ModelError
+from runners.methods.frugal.state import State
+from runners.modes.climbs import Climbed, climb, rough_summit
+from runners.modes.hints import hints
+from runners.modes.landscape import Findings, Landscape, highest
+from runners.modes.peaks import heaviest
+from runners.modes.ridges import Ridges, follow_ridges
+from runners.modes.screening import coarse_scans, like_images, odd_draws, plain_draws
+from runners.modes.search import rechart, refold
+from runners.modes.symmetry import find_symmetry
+from runners.run import Run
+
+_SHARE = 0.6  # Of the budget: the most that the search may spend
+_LAST_CALLS = 0.2  # Of what is left of the budget: no search spends this.
+_CALLS_A_DRAW = 600  # Of the budget, for each draw that a round screens
+_DRAWS_A_CLIMB = 32
+_CLIMBS, _SCAN_POINTS = 3, 16  # In a deep round, for each maximum that is known
+_QUIET_ROUNDS = 2
+
+
+def first_peak(run: Run) -> Findings:
+    evaluator, prior, before = run.evaluator, run.evaluator.model.prior, run.evaluator.calls
+    circles = [f.columns.start for f, given in prior.angular() if given.dimension == 1]
+    findings = Findings(Symmetry(circles=np.array(circles, dtype=int)))
+    start = _first_start(run)
+    with evaluator.allowance(_calls_left(run, findings)):
+        if prior.angular():  # The cuts of their charts must be moved away from the peak.
+            findings.peaks = [rough_summit(_landscape(run, findings), start)]
+            rechart(run, findings)
+            start, findings.peaks = findings.peaks[0].summit, []
+        climb(_landscape(run, findings), {"prior draws": start[None]})
+    if not findings.peaks:
+        raise ModelError("max_calls is too small for the frugal preset to find a first maximum.")
+    findings.calls = evaluator.calls - before
+    return findings
+
+
+def searched(state: State) -> bool:
+    return state.abandoned or state.quiet >= (_QUIET_ROUNDS if state.deep else 1)
+
+
+def search_round(run: Run, state: State) -> None:
+    """One more independent round. A deep one is as wide as the number of known maxima calls for."""
+    findings, before = state.findings, run.evaluator.calls
+    with run.evaluator.allowance(_calls_left(run, findings)):
+        if state.deep and not state.symmetries_sought:
+            _fold(run, findings)
+            state.symmetries_sought = True
+        landscape, known = _landscape(run, findings), len(findings.peaks)
+        width = max(known, 2) * state.deep
+        odd = odd_draws(landscape, max(landscape.breadth // _DRAWS_A_CLIMB, 1))
+        starts = {
+            "prior draws": np.vstack([odd, plain_draws(landscape, _CLIMBS * width)]),
+            "image": np.vstack([like_images(landscape, base) for base in landscape.bases]),
+            "scan": coarse_scans(landscape, _SCAN_POINTS * width, 1 + known),
+            "hint": hints(landscape),
+        }
+        found = _climb(run, state, starts, best_fit=True)
+    findings.calls += (spent := run.evaluator.calls - before)
+    if state.deep:
+        # A climb that is lost on the way shows nothing of where it would have ended.
+        told = found.lost.count("prior draws") < 2 / 3 * len(starts["prior draws"])
+        state.quiet = state.quiet + 1 if told and not found.new else 0
+        to_come = (_QUIET_ROUNDS - state.quiet) * spent * max(len(findings.peaks) / width, 1)
+        state.abandoned |= to_come > _calls_left(run, findings)
+    else:
+        state.deep = len(findings.peaks) > 1 or not {"image", "scan"}.isdisjoint(found.lost)
+        state.quiet = int(not (found.new or state.deep))
+
+
+def follow_up(run: Run, state: State, z: Array) -> bool:
+    """Whether points that the references cannot explain lead to a new maximum."""
+    findings, before = state.findings, run.evaluator.calls
+    with run.evaluator.allowance(_calls_left(run, findings)):
+        if new := bool(_climb(run, state, {"audit": z}).new):
+            state.quiet, state.deep = 0, state.deep or len(findings.peaks) > 1
+    findings.calls += run.evaluator.calls - before
+    return new
+
+
+def find_ridges(run: Run, state: State, seems_normal: bool) -> Ridges:
+    if state.abandoned or state.findings.folding.folds:
+        return Ridges.none(run.evaluator.dimension)
+    with run.evaluator.allowance((1 - _LAST_CALLS) * run.calls_left):
+        ridges = follow_ridges(_landscape(run, state.findings), seems_normal)
+    state.abandoned = run.evaluator.refused or ridges.lost
+    return ridges
+
+
+def _first_start(run: Run) -> Array:
+    """The best of the points that validated the model, and one beside the priors' medians."""
+    evaluator = run.evaluator
+    assert evaluator.visited
+    z = 0.01 * run.rng.standard_normal((1, evaluator.dimension))
+    for size in 2 ** np.arange(4, 20):
+        evaluator.log_likelihood(z)
+        z, log_likelihood = evaluator.visited.points()
+        if len(z):
+            return highest(z, log_likelihood + log_standard_normal(z), 1)[0]
+        if size > run.calls_left / 2:
+            break
+        z = run.rng.standard_normal((size, evaluator.dimension))
+    raise ModelError(
+        f"The likelihood is zero at all {evaluator.calls:,} draws from the prior. Narrow the "
+        "prior to where the model can explain the data, or raise max_calls."
+    )
+
+
+def _climb(run: Run, state: State, starts: Mapping[str, Array], best_fit: bool = False) -> Climbed:
+    findings = state.findings
+    found = climb(_landscape(run, findings), starts, best_fit)
+    added = log_sum_exp(np.array([-np.inf, *(peak.log_mass for peak in found.new)]))
+    total = log_sum_exp(np.array([peak.log_mass for peak in findings.peaks]))
+    findings.added.append(min(float(np.exp(added - total)), 1))
+    state.abandoned = run.evaluator.refused
+    return found
+
+
+def _fold(run: Run, findings: Findings) -> None:
+    """Look for symmetries, and keep one copy of each maximum."""
+    z = plain_draws(_landscape(run, findings), _DRAWS_A_CLIMB)
+    log_likelihood = run.evaluator.explore(z)
+    if (possible := np.isfinite(log_likelihood)).sum() < 3:
+        return
+    symmetry = find_symmetry(run.evaluator, z[possible], log_likelihood[possible])
+    findings.symmetry = replace(symmetry, circles=findings.symmetry.circles)
+    refold(run, findings)
+    peaks, findings.peaks, aligned = heaviest(findings.peaks), [], findings.folding.aligned
+    for peak in peaks:
+        distances = (
+            p.distances(aligned(peak.summit[None], p.summit[None])) for p in findings.peaks
+        )
+        if min(distances, default=np.inf) > 4:
+            findings.peaks.append(peak)
+
+
+def _calls_left(run: Run, findings: Findings) -> float:
+    return min(_SHARE * run.settings.max_calls - findings.calls, (1 - _LAST_CALLS) * run.calls_left)
+
+
+def _landscape(run: Run, findings: Findings) -> Landscape:
+    breadth = np.clip(run.settings.max_calls / _CALLS_A_DRAW, _DRAWS_A_CLIMB, 10_000)
+    return Landscape(run.evaluator, findings, run.rng, int(breadth), heaviest(findings.peaks)[:3])

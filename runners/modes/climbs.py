@@ -1,0 +1,205 @@
+"""From starting points to distinct maxima, in as few calls as will tell them apart."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from runners.arrays import Array, log_standard_normal
+from runners.modes.ascent import Ascent, Calling, together
+from runners.modes.landscape import Findings, Landscape
+from runners.modes.peaks import Peak
+
+_RIPPLE = 0.01  # A change of ln L that may be a solver's noise
+_BETWEEN = np.array([0.15, 0.5, 0.85])  # Where a chord is tested for a valley
+_LEVEL = 3  # A difference of two summits' heights
+_NUDGE = 0.01  # Of a derivative of the prior's transform
+_WIDENING = 30  # Of the prior. A little of it stops a climb that would go on for ever.
+
+
+@dataclass
+class Climbed:
+    """The `new` maxima, however low, and the search behind each climb that was `lost` far down."""
+
+    new: list[Peak] = field(default_factory=list)
+    lost: list[str] = field(default_factory=list)
+
+
+def climb(landscape: Landscape, starts: Mapping[str, Array], best_fit: bool = False) -> Climbed:
+    """Add to the known peaks. With `best_fit`, one more start is the likelihood's own maximum."""
+    points = np.concatenate(list(starts.values()))
+    names = [name for name, each in starts.items() for _ in each]
+    heights = landscape.height(points)
+    possible = np.flatnonzero(np.isfinite(heights))
+    tasks = [_from_start(landscape, points[index], heights[index]) for index in possible]
+    tasks += [_from_best_fit(landscape)] if best_fit else []
+    names = [names[index] for index in possible] + ["likelihood maximum"] * best_fit
+    ascents, found = together(landscape.log_likelihood, tasks), Climbed()
+    landscape.findings.optimisations += len(ascents)
+    for ascent, name in sorted(zip(ascents, names, strict=True), key=lambda pair: -pair[0].value):
+        together(landscape.log_likelihood, [_adopt(landscape, ascent, name, found)])
+    return found
+
+
+def rough_summit(landscape: Landscape, z: Array) -> Peak:
+    """Where a climb from z ends, with no peak known and none added."""
+    task = _from_start(landscape, z, landscape.height(z[None])[0])
+    return _peak(landscape.findings, together(landscape.log_likelihood, [task])[0], [])
+
+
+def valleys(profile: Array) -> Array:
+    """Whether each value along the last axis has a higher one on both sides of it."""
+    left = np.maximum.accumulate(profile, axis=-1)
+    right = np.maximum.accumulate(profile[..., ::-1], axis=-1)[..., ::-1]
+    return profile + _RIPPLE + 1e-9 * np.abs(profile.clip(min=-1e300)) < np.minimum(left, right)
+
+
+def ascent_at(landscape: Landscape, z: Array, height: float, axes: Array) -> Ascent:
+    evaluator, symmetry = landscape.evaluator, landscape.findings.symmetry
+    # A generator of its own keeps each ascent's path apart from the others'.
+    rng = np.random.default_rng(landscape.rng.integers(2**63))
+    return Ascent(z, height, axes, lambda u: evaluator.allows(symmetry.in_order(u)), rng)
+
+
+def _ascent(landscape: Landscape, z: Array, height: float, axes: Array | None = None) -> Ascent:
+    """Over the coordinates that have a gradient, with no axis wider than the prior."""
+    prior = landscape.evaluator.model.prior
+    smooth = ~np.isin(prior.names, prior.discrete_names())
+    units = np.eye(len(z))[:, smooth]
+    if axes is None:
+        return ascent_at(landscape, z, height, 0.1 * units)
+    left, sizes, _ = np.linalg.svd(axes[smooth], full_matrices=False)
+    return ascent_at(landscape, z, height, units @ (left * sizes.clip(1e-100, 1)))
+
+
+def _polish(landscape: Landscape, ascent: Ascent) -> Calling[None]:
+    """Measure the summit. If it is not reached, go on in the model's own parameters.
+
+    A prior's transform bends a valley that is straight in them, and a thin one is then a crawl.
+    """
+    yield from ascent.measure(landscape.iterations)
+    if ascent.converged:
+        return
+    evaluator, origin = landscape.evaluator, ascent.x
+    nudges = _NUDGE * np.vstack([0 * origin, np.eye(len(origin)), -np.eye(len(origin))])
+    discrete = evaluator.model.prior.discrete_names()
+    tangents = {
+        name: (np.subtract(*np.split(values[1:], 2)) / (2 * _NUDGE), values[0])
+        for name, values in evaluator.parameters(origin + nudges).items()
+        if name not in discrete
+    }
+
+    def chart(x: Array) -> Array:
+        values = {name: place + (x - origin) @ slope for name, (slope, place) in tangents.items()}
+        return evaluator.locate(x, values)
+
+    own = replace(ascent, chart=chart)
+    yield from own.measure(landscape.iterations)
+    if own.value > ascent.value + 1:
+        ends = chart(own.x + _NUDGE * np.vstack([0 * origin, own.axes.T, -own.axes.T]))
+        if np.isfinite(ends).all():
+            ascent.x, ascent.value, ascent.slope = ends[0], own.value, own.slope
+            ascent.axes = np.subtract(*np.split(ends[1:], 2)).T / (2 * _NUDGE)
+
+
+def _from_start(landscape: Landscape, z: Array, height: float) -> Calling[Ascent]:
+    ascent = _ascent(landscape, z, height)
+
+    def arrived() -> Calling[bool]:
+        return (yield from _home(landscape.findings, ascent, _depth(landscape))) is not None
+
+    if not (yield from arrived()):
+        yield from ascent.rescale()
+        yield from ascent.climb(landscape.iterations, arrived)
+    return ascent
+
+
+def _from_best_fit(landscape: Landscape) -> Calling[Ascent]:
+    """For a prior in conflict with the data."""
+    main = landscape.bases[0]
+    height = main.log_likelihood + float(log_standard_normal(main.summit / _WIDENING))
+    ascent = replace(_ascent(landscape, main.summit, height, main.axes), widening=_WIDENING)
+    yield from ascent.climb(landscape.iterations)
+    z = ascent.x
+    height = float(ascent.value - log_standard_normal(z / _WIDENING) + log_standard_normal(z))
+    return (yield from _from_start(landscape, z, height))
+
+
+def _adopt(landscape: Landscape, ascent: Ascent, name: str, found: Climbed) -> Calling[None]:
+    """Add the place where an ascent ended to the peaks, if it is a new one."""
+    findings = landscape.findings
+    top = max((peak.height for peak in findings.peaks), default=-np.inf)
+    if not (ascent.stationary or ascent.value > top - _depth(landscape)):
+        if (yield from _home(findings, ascent, _depth(landscape))) is None:
+            found.lost.append(name)  # At a wall or in a crooked valley, which is no maximum
+        return
+    home = yield from _home(findings, ascent, np.inf)
+    if home is None or ascent.value > home.height + 1:
+        yield from _polish(landscape, ascent)
+        home = yield from _home(findings, ascent, np.inf)
+        home = home or (yield from _round_a_bend(landscape, ascent))
+    if home and ascent.value <= home.height + 1:
+        home.found_by = sorted({*home.found_by, name})
+    elif not (landscape.evaluator.refused and findings.peaks):
+        # A higher point on a known hill shows that the first climb had stopped short.
+        found.new.append(_peak(findings, ascent, sorted({name, *(home.found_by if home else [])})))
+        findings.peaks = [*(peak for peak in findings.peaks if peak is not home), found.new[-1]]
+
+
+def _round_a_bend(landscape: Landscape, ascent: Ascent) -> Calling[Peak | None]:
+    """A known peak of about the same height, if a crest as high crosses the plane between the two.
+
+    On a thin, level, curved ridge a climb can end anywhere, and every chord leaves the crest.
+    """
+    level = [peak for peak in landscape.findings.peaks if abs(peak.height - ascent.value) < _LEVEL]
+    if not level or ascent.axes.shape[1] < 2:
+        return None
+    peak = min(level, key=lambda each: np.linalg.norm(each.summit - ascent.x))
+    chord = landscape.findings.folding.aligned(peak.summit[None], ascent.x[None])[0] - ascent.x
+    across = np.linalg.svd((chord @ ascent.axes)[None])[2][1:].T
+    middle = ascent_at(landscape, ascent.x + chord / 2, 0.0, ascent.axes @ across)
+    middle.value = float((yield from middle.heights(middle.x[None]))[0])
+    if middle.value > -np.inf:
+        yield from middle.climb(landscape.iterations)
+    low, high = sorted([peak.height, ascent.value])
+    return peak if low - _LEVEL / 10 < middle.value < high + _LEVEL / 3 else None
+
+
+def _peak(findings: Findings, ascent: Ascent, found_by: list[str]) -> Peak:
+    """With Laplace's mass. Against a wall, the density falls off as the slope says."""
+    axes, slope = ascent.axes, ascent.slope
+    if ascent.gain_left > 0.5:
+        length = np.linalg.norm(slope)
+        axes = axes - np.outer(axes @ slope, slope) * (1 - min(2 / length, 1)) / length**2
+    stepped = ~axes.any(axis=1)
+    order = findings.symmetry.order(ascent.x[None])[0]
+    summit, axes = ascent.x[order], np.hstack([axes, 0.7 * np.eye(len(axes))[:, stepped]])[order]
+    sizes = np.linalg.svd(axes, compute_uv=False).clip(1e-100, 1)
+    log_mass = ascent.value + float(np.log(sizes * np.sqrt(2 * np.pi)).sum())
+    log_likelihood = ascent.value - float(log_standard_normal(summit))
+    return Peak(summit, log_likelihood, summit, axes, log_mass, found_by)
+
+
+def _depth(landscape: Landscape) -> float:
+    """How far below a summit its posterior reaches."""
+    return 10 + landscape.dimension
+
+
+def _home(findings: Findings, ascent: Ascent, deepest: float) -> Calling[Peak | None]:
+    """The nearest known peak, if no valley parts it from the ascent's point.
+
+    A point over `deepest` below it is not tested: the way could lead upwards out of another basin.
+    """
+    if not findings.peaks:
+        return None
+    images = [findings.folding.aligned(ascent.x[None], p.summit[None]) for p in findings.peaks]
+    distances = [p.distances(u)[0] for p, u in zip(findings.peaks, images, strict=True)]
+    nearest = int(np.argmin(distances))
+    peak, z = findings.peaks[nearest], images[nearest]
+    depth = peak.height - ascent.value
+    if distances[nearest] < 2 and abs(depth) < 2:
+        return peak
+    if deepest < np.inf and not -1 < depth < deepest:
+        return None
+    between = yield from ascent.heights(z + _BETWEEN[:, None] * (peak.summit - z))
+    return None if valleys(np.r_[ascent.value, between, peak.height]).any() else peak

@@ -1,0 +1,100 @@
+"""Cheap looks for signs of another mode. Each gives the few starts that are worth a climb."""
+
+from itertools import combinations
+
+import numpy as np
+from scipy.special import ndtri
+
+from runners.arrays import Array, log_standard_normal
+from runners.modes.climbs import valleys
+from runners.modes.landscape import Landscape, highest
+from runners.modes.peaks import Peak
+
+_NEAR = 4.0  # Standard deviations, within which the reference's own draws look
+_FAR = 25  # Squared standard deviations: a nearer point lies on the peak itself.
+_GENTLE = 0.25  # A steepness below which an image is more than a point on the peak's slope
+_SIDE = 3  # Points on each side of the peak, in the coarsest scan
+_EDGE = 3.0  # Of the prior's bulk
+
+
+def odd_draws(landscape: Landscape, count: int) -> Array:
+    """Those that the main peak explains worst, among draws from the prior and closer in."""
+    main, rng, size = landscape.bases[0], landscape.rng, landscape.breadth
+    z = rng.standard_normal((size, landscape.dimension))
+    landscape.findings.prior_draws += size // 2
+    least = np.minimum(2 * _NEAR / np.sqrt(main.distances(z) + 1), 1)
+    shrinkage = np.where(np.arange(size) < size // 2, 1, least ** rng.random(size))
+    z = landscape.findings.symmetry.in_order(main.summit + shrinkage[:, None] * (z - main.summit))
+    return highest(z, -_steepness(landscape, z, landscape.height(z)), count)
+
+
+def plain_draws(landscape: Landscape, count: int) -> Array:
+    """From the prior, with no choice among them: how often they meet shows how much is left."""
+    z = landscape.rng.standard_normal((count, 100, landscape.dimension))
+    z = landscape.findings.symmetry.in_order(z.reshape(-1, landscape.dimension))
+    z = z[landscape.evaluator.allows(z)][:count]
+    landscape.findings.prior_draws += len(z)
+    return z
+
+
+def like_images(landscape: Landscape, peak: Peak) -> Array:
+    """The peak with signs flipped, or two parameters of like priors swapped, if beyond a valley."""
+    summit, units = peak.summit, np.eye(landscape.dimension, dtype=bool)
+    evaluator, findings = landscape.evaluator, landscape.findings
+    levels = evaluator.parameters(np.outer([-0.7, 1.1], np.ones(len(summit))))
+    marks = np.column_stack(list(levels.values()))
+    pairs = [
+        p for p in combinations(range(len(summit)), 2) if (marks[:, p[0]] == marks[:, p[1]]).all()
+    ]
+    columns = landscape.rng.permutation(np.reshape(pairs, (-1, 2)).astype(int))[: landscape.breadth]
+    swapped = np.tile(summit, (len(columns), 1))
+    np.put_along_axis(swapped, columns, summit[columns[:, ::-1]], axis=1)
+    flipped = np.where(np.vstack([units, units.any(axis=0)]), -summit, summit)
+    # One parameter from another known peak, for when each of several may lie far out
+    mixed = [
+        np.where(units, other.summit, summit) for other in landscape.bases if other is not peak
+    ]
+    z = findings.symmetry.in_order(np.unique(np.vstack([swapped, flipped, *mixed]), axis=0))
+    for known in findings.peaks:
+        z = z[known.distances(findings.folding.aligned(z, known.summit[None])) > _FAR]
+    heights = landscape.height(z)
+    gentle = _steepness(landscape, z, heights) < _GENTLE
+    z, heights = z[gentle], heights[gentle]
+    parted = landscape.height((z + summit) / 2) < heights
+    return highest(z[parted], heights[parted], len(landscape.bases) + 1)
+
+
+def coarse_scans(landscape: Landscape, points: int, count: int) -> Array:
+    """The other maxima of ln L along each coordinate through the main peak.
+
+    Steps grow from the peak's width to the prior's. So many more `points` are spread evenly.
+    """
+    main, rng, dimension = landscape.bases[0], landscape.rng, landscape.dimension
+    widths = (np.linalg.pinv(main.axes) ** 2).sum(axis=0).clip(min=1) ** -0.5  # With the rest held
+    sides = np.array([-1, 1])[:, None, None]
+    reach = np.maximum(_EDGE - sides * main.summit[:, None], 1)
+    powers = (np.arange(_SIDE) + rng.random((2, dimension, _SIDE))) / _SIDE
+    near = np.minimum(_NEAR * widths[:, None], reach / 8)
+    steps = np.hstack(list(sides * near * (reach / near) ** powers))
+    even = ndtri((np.arange(points) + rng.random((dimension, points))) / max(points, 1))
+    steps = np.sort(np.hstack([steps, even - main.summit[:, None], 0 * near[0]]))
+    z = main.summit + steps[..., None] * np.eye(dimension)[:, None]
+    values = np.full(steps.shape, main.log_likelihood)
+    values[steps != 0] = landscape.log_likelihood(z[steps != 0])
+    # A maximum counts if a valley lies between it and the peak, or if it is far higher.
+    crossed = np.cumsum(valleys(values), axis=1)
+    parted = crossed != crossed[steps == 0][:, None]
+    parted |= values > main.log_likelihood + _FAR / 2
+    padded = np.pad(values, ((0, 0), (1, 1)), constant_values=-np.inf)
+    tops = parted & (values >= padded[:, :-2]) & (values >= padded[:, 2:])
+    return highest(z[tops], (values + log_standard_normal(z))[tops], count)
+
+
+def _steepness(landscape: Landscape, z: Array, heights: Array) -> Array:
+    """The points' depths below the main peak, over those that a normal of its shape would have.
+
+    It is low on the slopes of another mode, and negative above the peak.
+    """
+    main = landscape.bases[0]
+    distances = main.distances(landscape.findings.folding.aligned(z, main.summit[None]))
+    return (main.height - heights) / (distances / 2 + 1)

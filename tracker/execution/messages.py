@@ -1,0 +1,99 @@
+"""What a driver and its workers send each other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from runners.arrays import Array, Parameters
+from runners.run import Status
+from runners.settings import SAMPLER_VERSION
+from tracker.inputs.records import Input
+from tracker.store.records import Findings
+from tracker.studies.specification import RunSpecification
+
+
+@dataclass(frozen=True)
+class Task:
+    """Work on a run for about `pause_after` seconds. The others went into `checkpoint`.
+
+    Attributes:
+        token: names the run's model to the workers that keep it built.
+        workers: how many others make its likelihood calls. With 0 it makes them itself.
+    """
+
+    run_id: int
+    specification: RunSpecification
+    pause_after: float
+    checkpoint: bytes | None = field(default=None, repr=False)
+    seconds: float = 0.0
+    cpu_seconds: float = 0.0
+    token: str = ""
+    workers: int = 0
+    sampler_version: str = SAMPLER_VERSION
+
+
+@dataclass(frozen=True)
+class Paused:
+    """`per_draw` is the seconds that a likelihood call has taken."""
+
+    checkpoint: bytes
+    seconds: float
+    cpu_seconds: float
+    likelihood_calls: int
+    per_draw: float
+    status: Status
+    inputs: frozenset[Input]
+
+
+@dataclass(frozen=True)
+class Failed:
+    error: str
+
+
+@dataclass(frozen=True)
+class Died:
+    """The worker's process ended under the task, which may not be the task's fault."""
+
+    cause: str
+
+
+Reply = Findings | Paused | Failed | Died
+
+
+@dataclass(frozen=True)
+class Calls:
+    """Likelihood calls for the model named `token`.
+
+    Its `source`, a pickled `RunSpecification` or `Model`, goes only to a worker that may lack it.
+    """
+
+    token: str
+    batches: Sequence[Parameters]
+    lenient: bool = False
+    source: bytes | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    """ln L of the draws of some `Calls`, or the `error` that the model made at one of them."""
+
+    values: Array
+    error: str
+    seconds: float
+    cpu_seconds: float
+    inputs: frozenset[Input] = frozenset()
+
+
+@dataclass(frozen=True)
+class NoModel:
+    """The worker needs the `source`."""
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What a run asks of the other workers, in mid-task. Each of `tasks` is for one worker."""
+
+    tasks: Sequence[Sequence[Parameters]]
+    lenient: bool
+
+
+CallsReply = Evaluated | NoModel | Failed | Died
