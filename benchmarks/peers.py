@@ -7,7 +7,7 @@ from joblib import Parallel, delayed
 
 from benchmarks.known import PROBLEMS, quasar
 from benchmarks.markdown import print_table
-from benchmarks.nested import PEERS, peer_trial
+from benchmarks.samplers import NESTED, peer_trial
 from benchmarks.trials import trials
 
 CASES = {
@@ -23,7 +23,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--peer-seeds", type=int, default=5)
     parser.add_argument("--jobs", type=int, default=2, help="runs at once, each on one thread")
-    parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS))
+    parser.add_argument("--peers", nargs="+", choices=NESTED, default=list(NESTED))
     parser.add_argument("--problems", nargs="+", choices=CASES, default=list(CASES))
     options = parser.parse_args()
     # nautilus is slow: one seed, with its stated error, stands in for its scatter.

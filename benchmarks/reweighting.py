@@ -66,10 +66,13 @@ LIKELIHOODS = {
 }
 
 
-def trials(likelihood: Bumps, seed: int, priors: int) -> Iterator[dict[str, float]]:
+def trials(
+    likelihood: Bumps, seed: int, priors: int, preset: str = "default"
+) -> Iterator[dict[str, float]]:
     ones, rng = np.ones(likelihood.dimension), np.random.default_rng(seed)
     stored = likelihood.model(0 * ones, ones)
-    change = PriorChange(estimate_evidence(stored, seed=seed).chain.pool, stored)
+    result = estimate_evidence(stored, seed=seed, preset=preset)
+    change = PriorChange(result.chain.pool, stored)
     for _ in range(priors):
         changed = np.arange(len(ones)) <= rng.integers(len(ones))
         means = changed * rng.uniform(-8, 8) * rng.integers(2)
@@ -95,10 +98,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--priors", type=int, default=100, help="for each seed")
+    parser.add_argument("--preset", choices=["default", "frugal"], default="default")
     options = parser.parse_args()
     found = {
         name: pd.DataFrame(
-            row for seed in range(options.seeds) for row in trials(bumps, seed, options.priors)
+            row
+            for seed in range(options.seeds)
+            for row in trials(bumps, seed, options.priors, options.preset)
         )
         for name, bumps in LIKELIHOODS.items()
     }

@@ -9,7 +9,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from benchmarks.known import Known
-from runners import Model, ModelError, estimate_evidence
+from runners import Model, ModelError, Result, estimate_evidence
 
 # A value is wrong if it is off by more than both: so many errors, and so much in ln Z.
 WRONG_ERRORS, WRONG_MISS = 5, 0.05
@@ -30,13 +30,17 @@ def attempt(build: Callable[[], Model], seed: int, **settings: Any) -> dict[str,
         result = estimate_evidence(model, seed=seed, allow_untrusted=True, **settings)
     except ModelError as error:
         return no_result(str(error)) | {"seconds": time.process_time() - start}
+    return row_of(result, time.process_time() - start)
+
+
+def row_of(result: Result, seconds: float) -> dict[str, Any]:
     return {
         "log_z": result.log_z,
         "error": result.log_z_error,
         "trusted": result.trusted,
         "failed": " ".join(check.name for check in result.diagnostics if not check.passed),
         "calls": result.likelihood_calls,
-        "seconds": time.process_time() - start,
+        "seconds": seconds,
         "refusal": "",
     }
 

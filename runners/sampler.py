@@ -86,8 +86,8 @@ def _advance(
         state = state or method.begin(_checked(run))
         steps = method.steps(run, state)
         while next(steps) or time.monotonic() < caller.deadline:
-            if caller.unsaved >= _WORTH_SAVING and caller.deadline < np.inf:
-                saved = SavedState.of(run, state)
+            if caller.unsaved >= _WORTH_SAVING:
+                saved = SavedState.of(run, state) if caller.deadline < np.inf else None
                 caller.saved()
         saved = SavedState.of(run, state)
         caller.saved()

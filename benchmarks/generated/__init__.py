@@ -33,6 +33,8 @@ FAMILIES: dict[str, Family] = {
     "bounds": bounds.bounds,
     "units": units.units,
 }
+MULTIMODAL = ("one-sinusoid", "two-sinusoids", "lines", "mixture")
+"""The families that have many maxima by design. A few problems of the others have two or more."""
 
 
 def family_of(seed: int) -> str:

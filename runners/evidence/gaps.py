@@ -7,8 +7,7 @@ import numpy as np
 
 from runners.arrays import Array
 
-_NEIGHBOURS = 16
-_FLANK = 256
+_NEIGHBOURS, _FLANK = 16, 256  # Draws, in a large pool. In a small one they are a 25th and a fifth.
 _CROWD = 4  # Fewer prior draws than this may share a gap by chance.
 
 
@@ -24,17 +23,18 @@ class Gaps:
 
     def __init__(self, values: Array, order: Array, centre: float, draws: Array) -> None:
         size = len(values)
+        near, flank = min(_NEIGHBOURS, size // 25 + 2), min(_FLANK, size // 5 + 4)
         gaps, counts = np.unique(np.searchsorted(values, draws), return_counts=True)
-        gaps = gaps[(counts >= _CROWD) & (gaps > 0) & (gaps < size)]
-        beside = (gaps[:, None] + np.arange(-_NEIGHBOURS, _NEIGHBOURS)).clip(0, size - 1)
-        marks = values[beside[:, [0, _NEIGHBOURS - 1, _NEIGHBOURS, -1]]]
+        gaps = gaps[(counts >= _CROWD * max(len(draws) / size, 1)) & (gaps > 0) & (gaps < size)]
+        beside = (gaps[:, None] + np.arange(-near, near)).clip(0, size - 1)
+        marks = values[beside[:, [0, near - 1, near, -1]]]
         first, low, high, last = _mass_below(marks, draws).T
         self._beside = order[beside]
         # The likelihood in a gap is taken to be as it is on both sides.
         self._ratios = (high - low) / np.maximum(low - first + last - high, 1e-12)
         self._ends = (
-            _End(values[-_FLANK:] - centre, order[-_FLANK:], draws - centre),
-            _End(centre - values[:_FLANK][::-1], order[:_FLANK][::-1], centre - draws[::-1]),
+            _End(values[-flank:] - centre, order[-flank:], draws - centre, near),
+            _End(centre - values[:flank][::-1], order[:flank][::-1], centre - draws[::-1], near),
         )
 
     def missed_share(self, weights: Array) -> float:
@@ -46,9 +46,9 @@ class Gaps:
 class _End:
     """The outermost draws on one side, and the prior's, as distances from the centre."""
 
-    def __init__(self, distances: Array, places: Array, draws: Array) -> None:
+    def __init__(self, distances: Array, places: Array, draws: Array, near: int) -> None:
         self._beyond, self._size = draws[draws > distances[-1]], len(draws)
-        parts = slice(-_NEIGHBOURS), slice(-_NEIGHBOURS, None)
+        parts = slice(-near), slice(-near, None)
         self._places = [places[part] for part in parts]
         self._near, self._far = (np.median(distances[part]) for part in parts)
         ends = (_mass_below(distances[part][[0, -1]], draws) for part in parts)

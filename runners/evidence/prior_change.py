@@ -24,6 +24,7 @@ LARGEST_SHIFT_ERROR = 0.04
 LARGEST_MISSED_SHARE = 0.05
 # After a greater fall in ln Z, a mode too slight for the stored run to notice may dominate.
 LARGEST_FALL = 12.0
+LARGEST_FALL_UNTEMPERED = 5.0  # No hot rung has looked beyond the posterior.
 OTHER_PARAMETERS = "the parameters differ from the stored run's"
 WIDER_SUPPORT = "the prior reaches beyond the stored prior's support"
 OTHER_LIKELIHOOD = "the hyperparameter enters the likelihood"
@@ -64,7 +65,7 @@ class PriorChange:
         result = self._reweight(log_ratio).widened(mass_error)
         if not result.reliable:
             return result
-        if result.shift < -LARGEST_FALL:
+        if result.shift < -(LARGEST_FALL if self._pool.tempering else LARGEST_FALL_UNTEMPERED):
             return replace(
                 result, reason=f"ln Z falls by {-result.shift:.0f} from the stored run's"
             )
@@ -73,11 +74,17 @@ class PriorChange:
             return replace(result, reason="too few independent draws")
         weights = self._reweight.weights(log_ratio)[0]
         missed = {name: self._missed_share(name, draws[name], weights) for name in moved}
-        if sum(missed.values()) > LARGEST_MISSED_SHARE:
+        most = max(LARGEST_MISSED_SHARE, 2 * self._pool.log_z_error)
+        if sum(missed.values()) <= most:
+            smooth = {name: draws[name] for name in moved if name not in self._discrete}
+            if place := self._scanner.rise(smooth):
+                reason = f"the likelihood rises again beyond the draws ({place})"
+                return replace(result, reason=reason)
+            for name in () if self._pool.tempering else smooth:
+                missed[name] = max(missed[name], self._scanner.share_beyond(name, smooth[name]))
+        if sum(missed.values()) > most:
             worst = max(missed, key=missed.__getitem__)
             return replace(result, reason=f"the prior of {worst} has mass where no draws are")
-        if place := self._scanner.rise({n: draws[n] for n in moved if n not in self._discrete}):
-            return replace(result, reason=f"the likelihood rises again beyond the draws ({place})")
         return result.widened(sum(missed.values()))
 
     def _missed_share(self, name: str, draws: Array, weights: Array) -> float:

@@ -9,7 +9,7 @@ from itertools import cycle
 
 import numpy as np
 
-from runners.arrays import Array, Parameters, select
+from runners.arrays import Array, Parameters, normalised, select
 from runners.errors import ModelError
 from runners.evaluator import Evaluator
 from runners.model import Model
@@ -30,12 +30,33 @@ class Scanner:
         self._best = select(pool.parameters, [pool.log_likelihood.argmax()])
         self._heights: dict[Heading, list[float]] = {}
         self._paths: dict[tuple[str, int], Array] = {}
+        self._pool = pool
         for name, draws in stored_draws.items():
+            # With no hot rungs, the draws say nothing even of the rest of the stored prior.
+            draws, level = (draws, 0.998) if pool.tempering else (pool.parameters[name], 1)
             centre = np.median(draws)
             for side in (-1, 1):
-                edge = np.quantile(side * (draws - centre), 0.998)
+                edge = np.quantile(side * (draws - centre), level)
                 start = max(edge, side * (self._best[name][0] - centre))
                 self._paths[name, side] = centre + side * start * _STRETCHES
+
+    def share_beyond(self, name: str, draws: Array) -> float:
+        """The evidence along one parameter's paths, over that among the stored draws.
+
+        `draws` are from a new prior, which `rise` has been asked about.
+        """
+        pool, masses = self._pool, []
+        for side in (-1, 1):
+            heights = np.array(self._heights.get(((name, side),), []))[: len(_STRETCHES) - 1]
+            ends = side * self._paths[name, side][: len(heights) + 1]
+            counts = np.diff(np.searchsorted(np.sort(side * draws), ends))
+            masses.append(counts @ np.exp((heights - pool.log_likelihood.max()).clip(max=50)))
+        values, weights = pool.parameters[name], normalised(pool.log_weight)
+        width = np.sqrt(2 * np.pi * np.cov(values, aweights=weights))
+        # The new prior's density at the best draw, from the spacing of its quantiles there
+        ordered = np.sort(draws)
+        nearest = np.clip(np.searchsorted(ordered, self._best[name][0]), 1, len(draws) - 1)
+        return float(sum(masses) * (ordered[nearest] - ordered[nearest - 1]) / width)
 
     def rise(self, draws: Parameters) -> str:
         """Where ln L rises again within reach of a new prior's `draws`; empty if nowhere."""

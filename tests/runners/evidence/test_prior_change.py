@@ -178,3 +178,11 @@ def test_reliable_points_lie_within_their_errors():
     assert (reliable["errors"] < 2).mean() > 0.92
     assert (reliable["errors"] < 4).mean() > 0.995
     assert reliable["miss"].max() < 0.15
+
+
+@pytest.mark.parametrize("name", ["narrow", "low plateau", "second mode at 7"])
+def test_what_a_frugal_run_marks_reliable_is_right(name):
+    rows = [row for seed in (11, 12) for row in trials(LIKELIHOODS[name], seed, 40, "frugal")]
+    errors = [row["errors"] for row in rows if row["reliable"]]
+    assert len(errors) >= 3
+    assert max(errors) < 4

@@ -1,10 +1,11 @@
-"""The three nested samplers that we compare with, at their default settings."""
+"""The other samplers that we compare with, at their default settings."""
 
 import logging
 import time
 from collections.abc import Callable
 
 import numpy as np
+from scipy import stats
 from scipy.special import ndtri
 from threadpoolctl import threadpool_limits
 
@@ -50,7 +51,36 @@ def ultranest(
     return found["logz"], found["logzerr"]
 
 
-PEERS = {"nautilus": nautilus, "dynesty": dynesty, "UltraNest": ultranest}
+def pocomc(transform: Function, likelihood: Function, size: int, seed: int) -> tuple[float, float]:
+    import pocomc
+    import torch
+
+    torch.set_num_threads(1)
+    prior = pocomc.Prior([stats.uniform()] * size)
+    sampler = pocomc.Sampler(
+        prior, lambda u: likelihood(transform(u)), vectorize=True, random_state=seed
+    )
+    sampler.run(progress=False)
+    return sampler.evidence()
+
+
+def pyvbmc(transform: Function, likelihood: Function, size: int, seed: int) -> tuple[float, float]:
+    """In the unit cube, from its centre, with each prior's central 68% as the plausible range."""
+    from pyvbmc import VBMC
+
+    np.random.seed(seed)  # noqa: NPY002
+    start, *bounds = (np.full((1, size), x) for x in (0.5, 0.0, 1.0, 0.16, 0.84))
+    sampler = VBMC(
+        lambda u: float(likelihood(transform(np.atleast_2d(u)))[0]),
+        *(start, *bounds),
+        options={"display": "off"},
+    )
+    found = sampler.optimize()[1]
+    return float(found["elbo"]), float(found["elbo_sd"])
+
+
+NESTED = {"nautilus": nautilus, "dynesty": dynesty, "UltraNest": ultranest}
+PEERS = NESTED | {"pocoMC": pocomc, "PyVBMC": pyvbmc}
 
 
 def peer_trial(peer: str, known: Known, seed: int) -> dict[str, float]:

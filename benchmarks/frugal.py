@@ -1,0 +1,90 @@
+"""The frugal preset: its calls, misses and overhead on seven problems, and where the calls go."""
+
+import argparse
+import time
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+
+from benchmarks.field import FIELD
+from benchmarks.known import PROBLEMS, Known, quasar
+from benchmarks.markdown import print_table
+from benchmarks.trials import compared, row_of
+from runners import estimate_evidence
+
+CASES = {
+    "banana": PROBLEMS["banana"],
+    "pine": PROBLEMS["pine-density"],
+    "Pima": PROBLEMS["pima"],
+    "dipole/A0A0A0": quasar("A0A0A0"),
+    "joint w0wa": FIELD["joint-w0wa"],
+    "dipole/AAA": quasar("AAA"),
+    "dipole/CCC": quasar("CCC"),
+}
+
+
+def counted_trial(known: Known, seed: int) -> dict[str, Any]:
+    """The likelihood itself counts `calls`, and `overhead` is all the CPU time outside it."""
+    model, calls, inside = known.build(), 0, 0.0
+
+    def log_likelihood(p: Any) -> Any:
+        nonlocal calls, inside
+        start, values = time.process_time(), model.log_likelihood(p)
+        calls, inside = calls + np.size(values), inside + time.process_time() - start
+        return values
+
+    start, counting = time.process_time(), replace(model, log_likelihood=log_likelihood)
+    result = estimate_evidence(counting, seed=seed, preset="frugal", allow_untrusted=True)
+    assert result.search
+    seconds = time.process_time() - start
+    return compared(row_of(result, seconds), known) | {
+        "calls": calls,
+        "overhead": (seconds - inside) / calls,
+        "search": result.search.calls,
+        "dimension": model.prior.dimension,
+    }
+
+
+def summary(name: str, runs: pd.DataFrame) -> dict[str, object]:
+    """The rms miss is of all runs, trusted or not."""
+    trusted = runs[runs["trusted"]]
+    return {
+        "problem": name,
+        "parameters": "/".join(map(str, sorted(set(runs["dimension"])))),
+        "trusted": f"{len(trusted)}/{len(runs)}",
+        "within 2 errors": (trusted["errors_off"] <= 2).sum(),
+        "mean miss": f"{runs['miss'].mean():+.3f}",
+        "rms miss": f"{(runs['miss'] ** 2).mean() ** 0.5:.3f}",
+        "stated error": f"{runs['error'].median():.3f}",
+        "median calls": f"{runs['calls'].median():,.0f}",
+        "of which search": f"{runs['search'].median():,.0f}",
+        "most calls": f"{runs['calls'].max():,}",
+        "overhead, ms a call": f"{1000 * runs['overhead'].mean():.1f}",
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--first-seed", type=int, default=1)
+    parser.add_argument("--jobs", type=int, default=-1)
+    options = parser.parse_args()
+    seeds, parallel = (
+        range(options.first_seed, options.first_seed + options.seeds),
+        Parallel(options.jobs),
+    )
+    every = {
+        name: pd.DataFrame(parallel(delayed(counted_trial)(known, seed) for seed in seeds))
+        for name, known in CASES.items()
+    }
+    print_table([summary(name, runs) for name, runs in every.items()])
+    runs = pd.concat(every.values())
+    within = (runs[runs["trusted"]]["errors_off"] <= 2).mean()
+    print(f"{runs['trusted'].mean():.1%} are trusted, and {within:.1%} of those within 2 errors.")
+
+
+if __name__ == "__main__":
+    main()
