@@ -8,11 +8,11 @@ import pandas as pd
 
 from benchmarks.cases import CASES
 from benchmarks.field import FIELD
-from benchmarks.known import HARD, PROBLEMS
+from benchmarks.known import HARD, PROBLEMS, TWINS
 from benchmarks.markdown import print_table
 from benchmarks.trials import trials, trusted_and_wrong
 
-SETS = {"known": PROBLEMS, "hard": HARD, "field": FIELD, "cases": CASES}
+SETS = {"known": PROBLEMS, "hard": HARD, "field": FIELD, "cases": CASES, "twins": TWINS}
 
 
 def summary(name: str, runs: pd.DataFrame) -> dict[str, object]:
@@ -39,6 +39,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--first-seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=-1)
+    parser.add_argument("--preset", choices=["default", "frugal"], default="default")
     parser.add_argument("--hard", action="store_true", help="the problems that show the limits")
     options = parser.parse_args()
     choices = SETS | {name: {name: each[name]} for each in SETS.values() for name in each}
@@ -49,7 +50,7 @@ def main() -> None:
 
     seeds, every = range(options.first_seed, options.first_seed + options.seeds), {}
     for name, known in problems.items():
-        runs = every[name] = trials(known, seeds, options.jobs)
+        runs = every[name] = trials(known, seeds, options.jobs, preset=options.preset)
         reasons = sorted({*runs["failed"], *runs["refusal"]} - {""})
         print(*summary(name, runs).values(), *reasons, sep=" | ", file=sys.stderr)
     print_table([summary(name, runs) for name, runs in every.items()])

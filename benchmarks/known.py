@@ -213,6 +213,15 @@ PROBLEMS = {
     **{f"quasar-{forms}": quasar(forms) for forms in ("AAA", "CCC", "DDD", "CAD")},
 }
 
+# A second mode 8 widths from the first, as wide or narrower, with half the evidence
+TWINS = {
+    f"twin-{dimension}-{width:g}": two_peaks(
+        dimension, (0.5, -0.4 / dimension**0.5, 0.1), (0.5, 0.4 / dimension**0.5, 0.1 * width)
+    )
+    for width in (1, 0.4)
+    for dimension in (2, 4, 8)
+}
+
 # Where the limits lie. A spike holds as much evidence as its slab, at its centre or to one side.
 HARD = {
     "spike-centred-10": two_peaks(10, (0.5, 0, 0.3), (0.5, 0, 0.003)),

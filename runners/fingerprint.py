@@ -11,6 +11,7 @@ import numpy as np
 from runners.arrays import Array, normalised, resample, select
 from runners.errors import ModelError
 from runners.evaluator import Evaluator
+from runners.evaluator.caller import Caller
 from runners.evaluator.validation import validate
 from runners.model import Model
 from runners.priors.constraint import allowed
@@ -104,7 +105,7 @@ class PosteriorProbe(Probe):
     tolerance: float
 
     @classmethod
-    def of_run(cls, model: Model, result: Result) -> "PosteriorProbe":
+    def of_run(cls, model: Model, result: Result, caller: Caller | None = None) -> "PosteriorProbe":
         """ln L at the draws is the run's own; only the points around them cost calls."""
         samples, rng = result.chain.pool, np.random.default_rng(0)
         size = _POSTERIOR_DRAWS if samples.parameters else 1
@@ -112,7 +113,9 @@ class PosteriorProbe(Probe):
         # Whole steps keep a discrete parameter on its values. They show a support that has grown.
         steps = np.resize([1, 3], size // 2)
         around = {k: v[::2] + steps * (v[::2] - v[1::2]) for k, v in drawn.parameters.items()}
-        values = np.concatenate([drawn.log_likelihood, _lenient(model, around) if around else []])
+        values = np.concatenate(
+            [drawn.log_likelihood, _lenient(model, around, caller) if around else []]
+        )
         points = {k: np.concatenate([v, around[k]]) for k, v in drawn.parameters.items()}
         noise = next((d.value for d in result.diagnostics if d.name == "solver_noise"), 0.0)
         tolerance = max(_SHARE_OF_ERROR * result.log_z_error, _LEAST_TOLERANCE) + 10 * noise
@@ -221,10 +224,10 @@ def _unlisted(values: list[float | None]) -> Array:
     return np.array([-np.inf if value is None else value for value in values])
 
 
-def _lenient(model: Model, points: dict[str, Array]) -> Array:
+def _lenient(model: Model, points: dict[str, Array], caller: Caller | None = None) -> Array:
     """ln L; −inf outside the prior, and where the model fails."""
     inside = np.isfinite(_log_prior(model, points))
-    return Evaluator.of(model).log_likelihood_of(points, inside, "lenient")
+    return Evaluator.of(model, caller).log_likelihood_of(points, inside, "lenient")
 
 
 def _close(values: Array, stored: list[float | None]) -> bool:

@@ -126,6 +126,10 @@ class Folding:
         columns, signs = self.signed_columns(flat)
         return (signs * np.take_along_axis(flat, columns, axis=1)).reshape(z.shape)
 
+    def fold_normal(self, mean: Array, axes: Array) -> tuple[Array, Array]:
+        (columns,), (signs,) = self.signed_columns(mean[None])
+        return signs * mean[columns], signs[:, None] * axes[columns]
+
     def aligned(self, z: Array, points: Array) -> Array:
         """The images of z that lie in the same copies as `points`. Either may be one row."""
         columns, signs = self.signed_columns(points)

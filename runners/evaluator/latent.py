@@ -36,9 +36,9 @@ class Evaluator:
     _last_call: float = np.inf
 
     @classmethod
-    def of(cls, model: Model) -> "Evaluator":
+    def of(cls, model: Model, caller: Caller | None = None) -> "Evaluator":
         """For calls that are no part of a run."""
-        return cls(Caller(model), Charts.plain(model.prior.dimension))
+        return cls(caller or Caller(model), Charts.plain(model.prior.dimension))
 
     @property
     def model(self) -> Model:

@@ -92,5 +92,5 @@ def _unrepeatable(first: float, second: float, place: str) -> ModelError:
     return ModelError(
         f"log_likelihood gave {first:.8g} and then {second:.8g} at {place}. It must not be random, "
         "nor mix the draws that it gets together: check the axis of each sum. If it uses a "
-        "solver, tighten the solver's tolerance."
+        "solver, tighten the solver's tolerance. Its workers must not share a scratch file."
     )

@@ -17,13 +17,14 @@ T = TypeVar("T")
 Calling = Generator[Array, Array, T]
 """Work that yields points (n, d), is sent their ln L, and returns a T."""
 
-_LINE = np.array([4, 1, 0.25, 0.02])  # In Newton steps
+_LINE, _SHORT = np.array([3, 1, 0.3]), np.array([0.05, 0.005])  # In Newton steps
 _TOLERANCE = 0.002  # In ln density
-_DIFFERENCE = 0.002  # Of a gradient, in standard deviations
-_BENDS = 0.003, 3.0  # A second difference that is above a solver's noise, and yet local
+# Each pair is for fine and for coarse differences. Steps are in standard deviations.
+_DIFFERENCES = 0.002, 0.2  # Of a gradient
+_BENDS = (0.003, 3.0), (0.5, 5.0)  # The second differences that measure a width
+_SPANS = 0.1, 1.0  # Of a Hessian
 _DAMPINGS = np.append(0, np.geomspace(0.1, 1e100, 340))
 _LEAST_CURVATURE = 0.05  # Of the expected, in one update (Powell's damping)
-_SPAN = 0.1  # Of a Hessian's steps, in standard deviations
 _SURPRISE = 30  # A curvature this far from the expected shows that the steps were ill chosen.
 _HESSIANS = 5
 
@@ -55,6 +56,7 @@ class Ascent:
         allows: which points meet the model's constraint, at no cost in calls.
         slope: (f,), the gradient at `x` in units of `axes`; NaN until it is known.
         converged: whether a Hessian has shown `x` to be a smooth maximum.
+        coarse: whether differences are long, to pass over a solver's noise or a kink.
         chart: takes points like `x` to latent coordinates, or to NaN outside the prior.
     """
 
@@ -67,6 +69,7 @@ class Ascent:
     slope: Array = field(default_factory=lambda: np.full(1, np.nan))
     chart: Function = np.asarray
     converged: bool = False
+    coarse: bool = False
 
     @property
     def gain_left(self) -> float:
@@ -98,18 +101,19 @@ class Ascent:
             stalls = 0 if gain > tolerance else stalls + 1
             if self.gain_left < tolerance and (stalls or predictable):
                 return
-            if stalls == 3 or (arrived and (yield from arrived())):
+            if stalls >= 3 + (not self.stationary) or (arrived and (yield from arrived())):
                 return
-            if stalls == 1 and not self.stationary:  # A steep slope that leads nowhere
+            if stalls in (1, 2) and not self.stationary:  # A steep slope that leads nowhere
+                self.coarse |= stalls == 2
                 yield from self.rescale()
 
     def rescale(self, first_step: float = 0.1) -> Calling[None]:
         """Give each axis the length that the curvature along it calls for."""
         count, longest = self.axes.shape[1], self.widening / np.linalg.norm(self.axes, axis=0)
         steps, scales, slope = np.minimum(first_step, longest / 3), np.ones(count), np.zeros(count)
-        least, most = np.multiply(_BENDS, max(1, 1e-10 * abs(self.value)))
+        least, most = np.multiply(_BENDS[self.coarse], max(1, 1e-10 * abs(self.value)))
         waiting = np.arange(count)
-        for _ in range(10):
+        for _ in range(10 if count else 0):
             offsets = (self.axes * steps).T[waiting]
             sides = yield from self.heights(np.vstack([self.x + offsets, self.x - offsets]))
             ahead, behind = sides.reshape(2, -1) - self.value
@@ -132,7 +136,7 @@ class Ascent:
         count = self.axes.shape[1]
         rows, columns = np.triu_indices(count, 1)
         for _ in range(_HESSIANS if count else 0):
-            steps = _SPAN * self.axes.T
+            steps = (span := _SPANS[self.coarse]) * self.axes.T
             points = self.x + np.vstack([steps, -steps, steps[rows] + steps[columns]])
             if not self._allowed(points).all():
                 return
@@ -142,10 +146,10 @@ class Ascent:
             ahead, behind, across = np.split(rises, [count, 2 * count])
             hessian = np.diag(ahead + behind)
             hessian[rows, columns] = hessian[columns, rows] = across - ahead[rows] - ahead[columns]
-            curvatures, vectors = np.linalg.eigh(-hessian / _SPAN**2)
+            curvatures, vectors = np.linalg.eigh(-hessian / span**2)
             volume = np.linalg.svd(self.axes, compute_uv=False)
             self._reshape(
-                vectors / np.sqrt(np.abs(curvatures).clip(1e-8)), (ahead - behind) / 2 / _SPAN
+                vectors / np.sqrt(np.abs(curvatures).clip(1e-8)), (ahead - behind) / 2 / span
             )
             change = np.abs(np.log(np.linalg.svd(self.axes, compute_uv=False) / volume)).max()
             before, settled = self.value, change < np.log(_SURPRISE) / 2
@@ -171,8 +175,9 @@ class Ascent:
     def _line_search(self) -> Calling[None]:
         moves = self._moves(_LINE)
         values = yield from self.heights(self.x + moves @ self.axes.T)
-        if np.isinf(values).any() and not values.max() > self.value + _TOLERANCE:
-            moves = self._sidesteps(moves[1], 4 + 2 * len(moves[1]))  # A wall of zero likelihood
+        if not values.max() > self.value + _TOLERANCE:
+            walled, count = np.isinf(values).any(), 4 + 2 * len(moves[1])
+            moves = self._sidesteps(moves[1], count) if walled else self._moves(_SHORT)
             values = yield from self.heights(self.x + moves @ self.axes.T)
         if values[best := values.argmax()] > self.value:
             slope = yield from self._gradient(self.x + self.axes @ moves[best], values[best])
@@ -203,7 +208,7 @@ class Ascent:
 
     def _differences(self, x: Array, value: float) -> Array:
         """Steps that keep inside the constraint, and are not lost in a huge value's rounding."""
-        step = max(_DIFFERENCE, 1e-11 * abs(value) ** 0.5)
+        step = max(_DIFFERENCES[self.coarse], 1e-11 * abs(value) ** 0.5)
         return np.where(self._allowed(x + step * self.axes.T), step, -step)
 
     def _accept(self, move: Array, value: float, slope: Array) -> None:

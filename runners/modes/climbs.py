@@ -6,12 +6,15 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from runners.arrays import Array, log_standard_normal
+from runners.evaluator import Evaluator
 from runners.modes.ascent import Ascent, Calling, together
 from runners.modes.landscape import Findings, Landscape
 from runners.modes.peaks import Peak
 
 _RIPPLE = 0.01  # A change of ln L that may be a solver's noise
 _BETWEEN = np.array([0.15, 0.5, 0.85])  # Where a chord is tested for a valley
+_KINK = 4  # A width by long differences, over that by short ones
+_STEEP = 0.6  # Of the depth that a peak's normal would give
 _LEVEL = 3  # A difference of two summits' heights
 _NUDGE = 0.01  # Of a derivative of the prior's transform
 _WIDENING = 30  # Of the prior. A little of it stops a climb that would go on for ever.
@@ -19,10 +22,14 @@ _WIDENING = 30  # Of the prior. A little of it stops a climb that would go on fo
 
 @dataclass
 class Climbed:
-    """The `new` maxima, however low, and the search behind each climb that was `lost` far down."""
+    """The `new` maxima, however low, and the names of the searches behind some other climbs.
+
+    Those were `lost` far down, or reached a known peak only round a bend: they are `bent`.
+    """
 
     new: list[Peak] = field(default_factory=list)
     lost: list[str] = field(default_factory=list)
+    bent: list[str] = field(default_factory=list)
 
 
 def climb(landscape: Landscape, starts: Mapping[str, Array], best_fit: bool = False) -> Climbed:
@@ -45,6 +52,21 @@ def rough_summit(landscape: Landscape, z: Array) -> Peak:
     """Where a climb from z ends, with no peak known and none added."""
     task = _from_start(landscape, z, landscape.height(z[None])[0])
     return _peak(landscape.findings, together(landscape.log_likelihood, [task])[0], [])
+
+
+def own_coordinates(evaluator: Evaluator, origin: Array, z: Array) -> Array:
+    """The model's own parameters at points z, scaled to match the latent ones at `origin`."""
+    place, slopes = _tangent(evaluator, origin)
+    offsets = np.column_stack(list(evaluator.parameters(z).values())) - place
+    units = np.linalg.norm(slopes, axis=0) + 1e-300
+    return origin + (offsets / units).clip(-1e50, 1e50) @ np.linalg.pinv(slopes / units)
+
+
+def _tangent(evaluator: Evaluator, z: Array) -> tuple[Array, Array]:
+    """The parameters at z, (d,), and their derivatives, with a row for each latent coordinate."""
+    nudged = z + _NUDGE * np.vstack([0 * z, np.eye(len(z)), -np.eye(len(z))])
+    values = np.column_stack(list(evaluator.parameters(nudged).values())).astype(float)
+    return values[0], np.subtract(*np.split(values[1:], 2)) / (2 * _NUDGE)
 
 
 def valleys(profile: Array) -> Array:
@@ -78,20 +100,24 @@ def _polish(landscape: Landscape, ascent: Ascent) -> Calling[None]:
     A prior's transform bends a valley that is straight in them, and a thin one is then a crawl.
     """
     yield from ascent.measure(landscape.iterations)
+    # At a kink, or under a solver's noise, fine differences make a peak seem far too narrow.
+    yield from (secant := replace(ascent, coarse=True)).rescale(1.0)
+    if (
+        np.linalg.norm(np.linalg.pinv(ascent.axes, rtol=0) @ secant.axes, axis=0).max(initial=0)
+        > _KINK
+    ):
+        ascent.axes, ascent.slope, ascent.coarse = secant.axes, secant.slope, True
+        yield from ascent.climb(landscape.iterations)
+        yield from ascent.measure(landscape.iterations)
     if ascent.converged:
         return
     evaluator, origin = landscape.evaluator, ascent.x
-    nudges = _NUDGE * np.vstack([0 * origin, np.eye(len(origin)), -np.eye(len(origin))])
+    names, (place, slopes) = evaluator.model.prior.names, _tangent(evaluator, origin)
     discrete = evaluator.model.prior.discrete_names()
-    tangents = {
-        name: (np.subtract(*np.split(values[1:], 2)) / (2 * _NUDGE), values[0])
-        for name, values in evaluator.parameters(origin + nudges).items()
-        if name not in discrete
-    }
 
     def chart(x: Array) -> Array:
-        values = {name: place + (x - origin) @ slope for name, (slope, place) in tangents.items()}
-        return evaluator.locate(x, values)
+        values = zip(names, (place + (x - origin) @ slopes).T, strict=True)
+        return evaluator.locate(x, {name: each for name, each in values if name not in discrete})
 
     own = replace(ascent, chart=chart)
     yield from own.measure(landscape.iterations)
@@ -137,7 +163,8 @@ def _adopt(landscape: Landscape, ascent: Ascent, name: str, found: Climbed) -> C
     if home is None or ascent.value > home.height + 1:
         yield from _polish(landscape, ascent)
         home = yield from _home(findings, ascent, np.inf)
-        home = home or (yield from _round_a_bend(landscape, ascent))
+        if home is None and (home := (yield from _round_a_bend(landscape, ascent))):
+            found.bent.append(name)
     if home and ascent.value <= home.height + 1:
         home.found_by = sorted({*home.found_by, name})
     elif not (landscape.evaluator.refused and findings.peaks):
@@ -188,7 +215,8 @@ def _depth(landscape: Landscape) -> float:
 def _home(findings: Findings, ascent: Ascent, deepest: float) -> Calling[Peak | None]:
     """The nearest known peak, if no valley parts it from the ascent's point.
 
-    A point over `deepest` below it is not tested: the way could lead upwards out of another basin.
+    The way could also lead upwards out of another basin. So a climb that is still under way, for
+    which `deepest` is finite, must lie about as a normal would have it, under a bulging chord.
     """
     if not findings.peaks:
         return None
@@ -199,7 +227,10 @@ def _home(findings: Findings, ascent: Ascent, deepest: float) -> Calling[Peak | 
     depth = peak.height - ascent.value
     if distances[nearest] < 2 and abs(depth) < 2:
         return peak
-    if deepest < np.inf and not -1 < depth < deepest:
+    early = deepest < np.inf
+    if early and not max(_STEEP * distances[nearest] / 2 - 1, -1) < depth < deepest:
         return None
     between = yield from ascent.heights(z + _BETWEEN[:, None] * (peak.summit - z))
-    return None if valleys(np.r_[ascent.value, between, peak.height]).any() else peak
+    profile = np.r_[ascent.value, between, peak.height]
+    sags = early and (between < ascent.value + _BETWEEN * depth - _RIPPLE).any()
+    return None if sags or valleys(profile).any() else peak

@@ -88,7 +88,7 @@ def mixture_of(peaks: Sequence[Peak], folding: Folding) -> tuple[Mixture, float]
     shares = normalised(log_masses)
     chosen = [i for i in np.argsort(-shares)[:_MOST_COMPONENTS] if shares[i] > LEAST_SHARE]
     normals = (peaks[index].tempered(1.0) for index in chosen)
-    means, axes = zip(*(_folded(mean, each, folding) for _, mean, each in normals), strict=True)
+    means, axes = zip(*(folding.fold_normal(mean, each) for _, mean, each in normals), strict=True)
     mixture = Mixture.of(
         shares[chosen], np.array(means), triangular(np.array(axes)), folding=folding
     )
@@ -121,7 +121,7 @@ def cover(
     )
     if not len(neglected):
         return mixture
-    parts = [_folded(means[index], axes[index], folding) for index in neglected]
+    parts = [folding.fold_normal(means[index], axes[index]) for index in neglected]
     # Minor peaks get more than their share, as their shapes are known less well.
     weights = np.exp(0.75 * log_shares[neglected].clip(max=0))
     return mixture.plus(
@@ -129,11 +129,6 @@ def cover(
         np.array([mean for mean, _ in parts]),
         triangular(np.array([each for _, each in parts])),
     )
-
-
-def _folded(mean: Array, axes: Array, folding: Folding) -> tuple[Array, Array]:
-    (columns,), (signs,) = folding.signed_columns(mean[None])
-    return signs * mean[columns], signs[:, None] * axes[columns]
 
 
 def _carried(change: Function, centre: Array, axes: Array) -> Array:

@@ -23,6 +23,7 @@ _LINES, _PLACES = 4, np.array([-0.7, 0.7, 1.4])  # Through the summit, to a typi
 _HARMLESS = 0.1  # A third difference of ln density along those lines
 _LEAST_GAIN = 4  # The factor by which holding a funnel's driver lowers them
 _MOST_STEPS, _REFINEMENTS = 16, 2
+_GROWTH = 1.6
 _WEIGHTY = 3  # A slice within so much of the highest, in ln mass, holds much of the evidence.
 _FUNNEL_WEIGHT = 2  # Of all its tiles, against the summit's 1
 
@@ -34,17 +35,19 @@ class _Care(NamedTuple):
         hessians: whether each slice has one. If not, it keeps the last one's correlations.
         longest_step: against the prior's 1.
         depth: below the highest slice, in ln mass, where the ridge ends.
+        fall: in one step, below which the next is longer.
         gain: the most that a last Newton step, which is taken on trust, may add to ln density.
     """
 
     hessians: bool
     longest_step: float
     depth: float
+    fall: float
     gain: float
     tiles: int
 
 
-_FUNNEL, _HEAVY_TAIL = _Care(True, 0.7, 6, 0.5, 96), _Care(False, 1.4, 4, 3, 12)
+_FUNNEL, _HEAVY_TAIL = _Care(True, 0.7, 6, 1, 0.5, 96), _Care(False, 1.4, 4, 2, 3, 12)
 
 
 @dataclass(frozen=True)
@@ -92,14 +95,14 @@ def follow_ridges(landscape: Landscape, seems_normal: bool) -> Ridges:
     If not, each coordinate is followed, more roughly, down any side on which the tail is heavy.
     """
     peak, found = landscape.bases[0], Ridges.none(landscape.dimension)
-    if landscape.dimension < 2 or landscape.evaluator.model.prior.discrete_names():
+    if landscape.evaluator.model.prior.discrete_names():
         return found
     headings = peak.axes @ peak.axes.T / peak.scales[:, None]  # Of one standard deviation in each
     tails = landscape.height(peak.summit + np.multiply.outer(_SIDES * _TAIL, headings))
     depths = (peak.height - tails) / (_TAIL**2 / 2)
     heavy, found = depths < _HEAVY, replace(found, bent=bool(depths.max() > _LIGHT))
     suspect = heavy.any() or found.bent or not seems_normal
-    if suspect and (driver := _driver(landscape)) is not None:
+    if suspect and landscape.dimension > 1 and (driver := _driver(landscape)) is not None:
         slices, steps = [_summit(landscape, driver)], np.outer(_SIDES, headings[driver])
         walks = [_walk(landscape, driver, slices, step, _FUNNEL) for step in steps]
         ended = together(landscape.log_likelihood, walks)
@@ -152,16 +155,18 @@ def _walk(
     landscape: Landscape, driver: int, slices: list[_Slice], step: Array, care: _Care
 ) -> Calling[bool]:
     """Add to `slices`, from their first, in one direction. False if it stops short of the end."""
-    last, z = slices[0], slices[0].mean
+    last, z, first_step = slices[0], slices[0].mean, abs(step[driver])
     for _ in range(_MOST_STEPS):
         z = last.mean + step * min(1, care.longest_step / abs(step[driver]))
         if (new := (yield from _slice(landscape, driver, z, last.factor, care))) is None:
             break
         slices.append(new)
-        rise = new.log_mass - last.log_mass
-        if rise < 0 and new.log_mass < max(each.log_mass for each in slices) - care.depth:
+        rise, step = new.log_mass - last.log_mass, new.mean - last.mean
+        # Where steps grow, each slice stands for more of the ridge.
+        mass = new.log_mass + np.log(max(abs(step[driver]) / first_step, 1))
+        if rise < 0 and mass < max(each.log_mass for each in slices) - care.depth:
             return True
-        step, last = (new.mean - last.mean) * (1.6 if rise > -1 else 1), new
+        step, last = step * (_GROWTH if rise > -care.fall else 1), new
     walled = not landscape.evaluator.allows(z[None])[0]
     return walled or last.log_mass < max(each.log_mass for each in slices) - _WEIGHTY
 

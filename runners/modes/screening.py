@@ -6,26 +6,62 @@ import numpy as np
 from scipy.special import ndtri
 
 from runners.arrays import Array, log_standard_normal
-from runners.modes.climbs import valleys
+from runners.modes.climbs import own_coordinates, valleys
 from runners.modes.landscape import Landscape, highest
 from runners.modes.peaks import Peak
 
 _NEAR = 4.0  # Standard deviations, within which the reference's own draws look
 _FAR = 25  # Squared standard deviations: a nearer point lies on the peak itself.
 _GENTLE = 0.25  # A steepness below which an image is more than a point on the peak's slope
+_EXPLAINED = 0.85  # A steepness above which a draw is on the peak's own slope
+_EXACT = 0.03  # A misfit that shows the peak to be a normal, far out
 _SIDE = 3  # Points on each side of the peak, in the coarsest scan
 _EDGE = 3.0  # Of the prior's bulk
 
 
-def odd_draws(landscape: Landscape, count: int) -> Array:
-    """Those that the main peak explains worst, among draws from the prior and closer in."""
+def odd_draws(landscape: Landscape, count: int, waves: int) -> Array:
+    """Those that the main peak explains worst, among draws from the prior and closer in.
+
+    While the peak explains every one, more `waves` of draws tell more than a climb would.
+    """
+    main = landscape.bases[0]
+    for _ in range(waves):
+        z = _scattered(landscape)
+        heights = landscape.height(z)
+        z, heights = z[np.isfinite(heights)], heights[np.isfinite(heights)]
+        if not len(z):
+            return z
+        # A likelihood is most often normal in the latent coordinates or in its own parameters.
+        x = own_coordinates(landscape.evaluator, main.summit, z)
+        tangent = heights - log_standard_normal(z) + log_standard_normal(x)
+        both = _steepness(landscape, z, heights), _steepness(landscape, x, tangent)
+        misfits = np.quantile(np.abs(np.nan_to_num(both) - 1), 0.3, axis=1)
+        steepness = both[misfits.argmin()]
+        if not steepness.min() > _EXPLAINED:
+            break
+    else:
+        return z[:0]
+    if misfits.min() < _EXACT:  # Then any that it does not explain is a strong sign.
+        return highest(z, np.where(steepness < _EXPLAINED, -steepness, -np.inf), 4 * count)
+    # Slopes that grow gentler with distance in every direction are only a heavy tail.
+    trend = np.column_stack([np.ones(len(z)), np.log(main.distances(z) + 1)])
+    oddness = np.log(np.nan_to_num(steepness).clip(1e-30, 1))
+    oddness -= trend @ np.linalg.lstsq(trend, oddness)[0]
+    odd = np.argsort(oddness)[: 4 * count]
+    parted = landscape.height((z[odd] + main.summit) / 2) < heights[odd]
+    return z[odd[np.argsort(~parted, kind="stable")[:count]]]
+
+
+def _scattered(landscape: Landscape) -> Array:
+    """Half from the prior, and half drawn in towards the main peak, on every scale."""
     main, rng, size = landscape.bases[0], landscape.rng, landscape.breadth
     z = rng.standard_normal((size, landscape.dimension))
     landscape.findings.prior_draws += size // 2
     least = np.minimum(2 * _NEAR / np.sqrt(main.distances(z) + 1), 1)
     shrinkage = np.where(np.arange(size) < size // 2, 1, least ** rng.random(size))
-    z = landscape.findings.symmetry.in_order(main.summit + shrinkage[:, None] * (z - main.summit))
-    return highest(z, -_steepness(landscape, z, landscape.height(z)), count)
+    return landscape.findings.symmetry.in_order(
+        main.summit + shrinkage[:, None] * (z - main.summit)
+    )
 
 
 def plain_draws(landscape: Landscape, count: int) -> Array:
@@ -97,4 +133,4 @@ def _steepness(landscape: Landscape, z: Array, heights: Array) -> Array:
     """
     main = landscape.bases[0]
     distances = main.distances(landscape.findings.folding.aligned(z, main.summit[None]))
-    return (main.height - heights) / (distances / 2 + 1)
+    return (main.height - heights + 1) / (distances / 2 + 1)

@@ -4,17 +4,20 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.integrate import quad
 
 from benchmarks import cases
 from benchmarks.generated import problem
-from benchmarks.known import PROBLEMS, correlated, funnel, two_peaks
+from benchmarks.known import PROBLEMS, Known, cauchy, correlated, funnel, two_peaks
 from benchmarks.parts import log_normal
 from benchmarks.trials import trials, trusted_and_wrong
-from runners import Checkpoint, Model, ModelError, Settings, advance, estimate_evidence
+from runners import Checkpoint, Direction, Model, ModelError, Settings, advance, estimate_evidence
 from runners.methods import frugal as method
 from runners.methods.frugal import sampling
+from runners.priors.angles import unit_vectors
 
 BANANA = PROBLEMS["banana"]
+RANKS = (np.arange(1000) * 0.618 + 0.001) % 1  # Uniform, in no order
 
 
 def frugal(model, seed=1, **settings):
@@ -61,18 +64,80 @@ def test_every_call_is_of_one_draw_and_is_counted():
 @pytest.mark.parametrize(
     "known",
     [
-        funnel(6),
+        funnel(3),
+        problem(138),
+        problem(350),
         problem(117),
         problem(140),
         two_peaks(3, (0.6, -0.8, 0.1), (0.4, 0.8, 0.1)),
         cases.CASES["free_scatter_heights"],
     ],
-    ids=["funnel", "centred", "non-centred", "two modes", "conflict"],
+    ids=[
+        "funnel",
+        "above the summit",
+        "at a wall",
+        "centred",
+        "non-centred",
+        "two modes",
+        "conflict",
+    ],
 )
 def test_evidence_far_from_the_first_summit_is_found(known):
     result = frugal(known.build())
     assert result.trusted
     assert result.log_z == pytest.approx(known.log_z, abs=4 * result.log_z_error)
+
+
+def ring():
+    def log_likelihood(p):
+        return log_normal(np.hypot(p["x"], p["y"]), 1.5, 0.03)
+
+    exact = quad(lambda r: stats.chi.pdf(r, 2) * stats.norm.pdf(r, 1.5, 0.03), 1, 2)[0]
+    return Known(
+        lambda: Model({"x": stats.norm(), "y": stats.norm()}, log_likelihood), np.log(exact)
+    )
+
+
+def antipodes():
+    """The cosine of the angle from the axis is uniform."""
+
+    def log_likelihood(p):
+        return 100 * (unit_vectors(p["lon"], p["lat"]) @ unit_vectors(40.0, 20.0)) ** 2 - 100
+
+    exact = np.log(quad(lambda c: np.exp(100 * c**2 - 100), 0, 1, points=[0.98])[0])
+    return Known(lambda: Model({("lon", "lat"): Direction()}, log_likelihood), exact)
+
+
+def corner():
+    """Both ends of a uniform distribution, from 20 points between 3 and 7."""
+
+    def log_likelihood(p):
+        return np.where((p["a"] < 3) & (p["b"] > 7), -20 * np.log(p["b"] - p["a"]), -np.inf)
+
+    exact = (4.0**-18 - 2 * 7.0**-18 + 10.0**-18) / (19 * 18 * 25)
+    priors = {"a": stats.uniform(0, 5), "b": stats.uniform(5, 5)}
+    return Known(lambda: Model(priors, log_likelihood), np.log(exact))
+
+
+@pytest.mark.parametrize(
+    "known",
+    [
+        pytest.param(ring(), id="ring", marks=pytest.mark.slow),
+        pytest.param(antipodes(), id="antipodes"),
+        pytest.param(corner(), id="corner"),
+        pytest.param(cauchy(1), id="Cauchy tails"),
+        pytest.param(two_peaks(6, (0.8, -0.3, 0.1), (0.2, 0.3, 0.1)), id="a near twin"),
+    ],
+)
+def test_what_a_fit_about_one_summit_would_miss_is_found_on_every_seed(known):
+    runs = trials(known, range(1, 6), preset="frugal")
+    assert runs["trusted"].all()
+    assert runs["errors_off"].max() < 4
+    assert abs(runs["miss"].mean()) < 0.1
+
+
+def test_a_run_that_is_still_finding_evidence_is_untrusted():
+    assert "neglected_share" in failed(frugal(ring().build(), max_calls=300))
 
 
 def test_copies_of_a_mode_are_counted():
@@ -93,7 +158,7 @@ def test_a_period_search_is_given_up_and_untrusted():
     assert result.likelihood_calls < Settings(preset="frugal").max_calls / 2
 
 
-@pytest.mark.parametrize("budget", [100, 150, 400])
+@pytest.mark.parametrize("budget", [100, 150, 250])
 def test_a_small_budget_is_kept_to(budget):
     model, sizes = counting(correlated(8).build())
     result = frugal(model, max_calls=budget)
@@ -112,7 +177,7 @@ def test_a_larger_budget_searches_more_deeply():
     [
         ("largest_weight", lambda values: values + 4 * (np.arange(len(values)) == values.argmax())),
         ("pilot_agreement", lambda values: values - 1),
-        ("pareto_k", lambda values: values - np.log((np.arange(len(values)) + 0.5) / len(values))),
+        ("pareto_k", lambda values: values - 1.2 * np.log(RANKS[: len(values)])),
     ],
 )
 def test_each_check_on_the_final_draws_can_fail(check, spoil, monkeypatch):

@@ -7,13 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
+
 from runners import Model
+from runners.evaluator.calls import evaluate
 from runners.fingerprint import Probe
 from tracker.errors import TrackerError
+from tracker.execution.messages import SentModel
 from tracker.inputs import records
 from tracker.studies.specification import RunSpecification, WatchedModel
 
 MOST_KEPT = 8
+_NOISE = 0.01  # Of a solver, in ln L
 
 T = TypeVar("T")
 
@@ -58,6 +63,16 @@ def keep(token: str, model: Built | Model) -> None:
     kept.move_to_end(token)
     if len(kept) > MOST_KEPT:
         kept.popitem(last=False)
+
+
+def as_sent(sent: SentModel) -> Model:
+    values = evaluate(sent.model, sent.batches, lenient=True)
+    if not np.allclose(values, sent.values, rtol=1e-9, atol=_NOISE):
+        raise TrackerError(
+            f"it gives ln L = {values[0]:.8g} there, and {sent.values[0]:.8g} here. A worker "
+            "imports your modules afresh, so it lacks any value that you have set in one"
+        )
+    return sent.model
 
 
 def require_as_planned(differences: list[str]) -> None:

@@ -79,7 +79,9 @@ class Dispatcher:
             self._spread[task.run_id] = run = _Spread(Worker(), pickle.dumps(task.specification))
             self.prepare(task.token, run.source)
         if task.run_id in self._spread:
-            task = replace(task, workers=max(self.executor.workers(), 1))
+            # Twice its share: others are often in a narrow stage, and more would delay its pauses.
+            workers = self.executor.workers()
+            task = replace(task, workers=max(min(2 * workers // len(self._spread), workers), 1))
             self._tell_sampler(task, task)
         else:
             self._slots = self.executor.slots()

@@ -8,6 +8,10 @@ from tracker.studies.specification import RunSpecification
 
 _LONG = 300  # Seconds of likelihood calls in one run, above which a user is told beforehand
 _UNITS = ("years", 31_557_600), ("days", 86_400), ("hours", 3600), ("minutes", 60), ("s", 1)
+_NOT_SPREAD = (
+    "A run's calls cannot be shared between workers, as the likelihood passes values through a "
+    "file of one name: use `tempfile` for it."
+)
 
 
 def describe_progress(status: Status, calls: int, seconds: float) -> str:
@@ -22,11 +26,13 @@ def slowness_notice(wanted: Sequence[RunSpecification], workers: int) -> str:
     times = [each.timing.of_run(each.settings) for each in wanted]
     if max(times, default=0) < _LONG:
         return ""
-    slowest, workers = wanted[times.index(max(times))], max(workers, 1)
+    slowest = wanted[times.index(max(times))]
+    workers = max(workers if slowest.spreads else min(workers, len(wanted)), 1)
     text = (
         f"A likelihood call takes {slowest.timing.per_draw(slowest.settings):.2g} s, so this will "
         f"take about {duration(sum(times) / workers)} on {workers} worker{'s' * (workers > 1)}."
     )
+    text += "" if slowest.spreads else f" {_NOT_SPREAD}"
     if slowest.settings.preset == "frugal":
         return text
     frugal = sum(each.timing.of_run(Settings(preset="frugal")) for each in wanted) / workers

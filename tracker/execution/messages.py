@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from runners import Model
 from runners.arrays import Array, Parameters
 from runners.run import Status
 from runners.settings import SAMPLER_VERSION
@@ -63,13 +64,22 @@ Reply = Findings | Paused | Failed | Died
 class Calls:
     """Likelihood calls for the model named `token`.
 
-    Its `source`, a pickled `RunSpecification` or `Model`, goes only to a worker that may lack it.
+    Its `source`, a pickled `RunSpecification` or `SentModel`, goes only where it may be missing.
     """
 
     token: str
     batches: Sequence[Parameters]
     lenient: bool = False
     source: bytes | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class SentModel:
+    """A model of no study, with the `values` of ln L that its sender got for some `batches`."""
+
+    model: Model
+    batches: Sequence[Parameters]
+    values: Array
 
 
 @dataclass(frozen=True)

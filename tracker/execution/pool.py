@@ -74,18 +74,23 @@ class ProcessPool:
     slots = workers
 
     def submit(self, task: Task | Calls, then: Callable[[Any], None]) -> None:
+        while self.idle and self.idle[-1].process.poll() is not None:  # No task's fault
+            self._dismiss(self.idle.pop())
         worker = self.idle.pop() if self.idle else Worker()
         self.started.add(worker)
 
         def done(reply: Any) -> None:
             if isinstance(reply, Died):
-                self.started.remove(worker)
-                worker.stop()
+                self._dismiss(worker)
             else:
                 self.idle.append(worker)
             then(reply)
 
         worker.start(task, lambda reply: self.events.put(partial(done, reply)))
+
+    def _dismiss(self, worker: Worker) -> None:
+        self.started.remove(worker)
+        worker.stop()
 
     def close(self) -> None:
         while self.started:

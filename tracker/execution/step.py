@@ -14,14 +14,14 @@ from threadpoolctl import ThreadpoolController
 
 from runners import Checkpoint, Model, advance
 from runners.errors import ModelError
-from runners.evaluator.caller import Workers
+from runners.evaluator.caller import Caller, Pace, Workers
 from runners.evaluator.calls import evaluate
 from runners.fingerprint import PosteriorProbe
 from runners.settings import SAMPLER_VERSION
 from tracker.errors import TrackerError
 from tracker.execution import building
 from tracker.execution.building import Built
-from tracker.execution.messages import Calls, Evaluated, Failed, NoModel, Paused, Task
+from tracker.execution.messages import Calls, Evaluated, Failed, NoModel, Paused, SentModel, Task
 from tracker.inputs import libraries
 from tracker.store.records import OUR_ORIGIN, Findings, from_row
 from tracker.studies.specification import WatchedModel
@@ -70,6 +70,8 @@ def _advance(task: Task, workers: Workers | None, built: WatchedModel) -> Findin
         assert result.status
         progress = result.likelihood_calls, result.pace.per_draw, result.status
         return Paused(result.to_bytes(), seconds, cpu_seconds, *progress, frozenset(built.inputs()))
+    pace = Pace(specification.timing.among_many * result.likelihood_calls, result.likelihood_calls)
+    probe = PosteriorProbe.of_run(model, result, Caller(model, pace=pace, workers=workers))
     return from_row(
         Findings,
         vars(result),
@@ -78,7 +80,7 @@ def _advance(task: Task, workers: Workers | None, built: WatchedModel) -> Findin
         cpu_seconds=cpu_seconds,
         host=socket.gethostname(),
         versions=_versions() | libraries.versions_behind(built.reads.modules),
-        probe=PosteriorProbe.of_run(model, result).to_json(),
+        probe=probe.to_json(),
         files=artifacts_of(specification, result),
         inputs=frozenset(built.inputs()),
     )
@@ -89,7 +91,7 @@ def _call(task: Calls) -> Evaluated | NoModel:
         if task.source is None:
             return NoModel()
         source = pickle.loads(task.source)
-        model = source if isinstance(source, Model) else Built.of(source)
+        model = building.as_sent(source) if isinstance(source, SentModel) else Built.of(source)
         _thread_pools.cache_clear()  # The model may have loaded more.
     building.keep(task.token, model)
     if isinstance(model, Model):

@@ -2,19 +2,21 @@
 
 import time
 import uuid
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from functools import cache
 
 import cloudpickle
 
 from runners import Model, Result, Settings, advance
+from runners.arrays import Parameters
+from runners.evaluator.calls import evaluate
 from tracker import limits
 from tracker.errors import TrackerError
 from tracker.execution import checkpoints
 from tracker.execution.dispatch import MOST_DEATHS, Dispatcher, Helpers, Outcome
 from tracker.execution.estimates import describe_progress
-from tracker.execution.messages import Died, Evaluated, Wanted
+from tracker.execution.messages import Died, Evaluated, SentModel, Wanted
 from tracker.execution.pool import ProcessPool
 from tracker.progress import say
 
@@ -26,16 +28,15 @@ def compute(model: Model, settings: Settings, seed: int, jobs: int, progress: bo
     limits.require_jobs(jobs)
     token, start = uuid.uuid4().hex, time.perf_counter()
     with ExitStack() as stack:
-
-        @cache
-        def started() -> tuple[Dispatcher, bytes]:
-            source = _pickled(model)
-            dispatcher = Dispatcher(stack.enter_context(closing(ProcessPool(jobs))))
-            dispatcher.prepare(token, source)
-            return dispatcher, source
+        dispatcher, source = None, b""
 
         def ask(wanted: Wanted) -> Evaluated:
-            (dispatcher, source), outcomes = started(), list[Outcome]()
+            nonlocal dispatcher, source
+            if dispatcher is None:
+                source = _pickled(model, wanted.tasks[0][:1])
+                dispatcher = Dispatcher(stack.enter_context(closing(ProcessPool(jobs))))
+                dispatcher.prepare(token, source)
+            outcomes: list[Outcome] = []
             dispatcher.evaluate(token, source, wanted, outcomes.append)
             while not outcomes:
                 dispatcher.attend(None)
@@ -43,7 +44,7 @@ def compute(model: Model, settings: Settings, seed: int, jobs: int, progress: bo
                 return outcome
             if isinstance(outcome, Died):
                 raise TrackerError(f"A worker died {MOST_DEATHS} times ({outcome.cause}). {_ALONE}")
-            raise TrackerError(f"A worker cannot load the model: {outcome.error}. {_ALONE}")
+            raise TrackerError(f"A worker cannot compute the model: {outcome.error}. {_ALONE}")
 
         helpers, paused = Helpers(jobs, ask) if jobs > 1 else None, None
         seconds = checkpoints.interval() if progress else float("inf")
@@ -57,8 +58,10 @@ def compute(model: Model, settings: Settings, seed: int, jobs: int, progress: bo
             say(describe_progress(found.status, found.likelihood_calls, spent))
 
 
-def _pickled(model: Model) -> bytes:
+def _pickled(model: Model, batches: Sequence[Parameters]) -> bytes:
+    """With its values for these batches, which each worker must get too."""
+    values = evaluate(model, batches, lenient=True)
     try:
-        return cloudpickle.dumps(replace(model))  # Without what it has cached
+        return cloudpickle.dumps(SentModel(replace(model), batches, values))  # Less its caches
     except Exception as error:
         raise TrackerError(f"The model cannot be sent to workers: {error}. {_ALONE}") from error

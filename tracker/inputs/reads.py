@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +14,7 @@ from tracker.inputs.records import Input, name_of
 MARK = "__reads__"
 """The global under which a module of the user's holds its `Reads`."""
 
+_OFTEN = 3  # Planning calls a likelihood at least so many times.
 _CLOCK_TICK_NS = 10_000_000  # A file's times lag the clock by up to this.
 
 
@@ -35,7 +37,7 @@ class Reads:
         strings: the texts in the code, which may name variables in a copy of the environment.
         start: the current folder, before the code could change it.
         sought: each path that it asked about → whether it was missing at first.
-        reread: the files that it read after it had written them.
+        reread: the files that it read after it had written them, and how often.
     """
 
     folder: Path = Path()
@@ -44,7 +46,7 @@ class Reads:
     start: Path = field(default_factory=Path.cwd)
     files: dict[str, _File] = field(default_factory=dict)
     written: set[str] = field(default_factory=set)
-    reread: set[str] = field(default_factory=set)
+    reread: Counter[str] = field(default_factory=Counter)
     folders: set[tuple[str, str]] = field(default_factory=set)
     sought: dict[tuple[str, str], bool] = field(default_factory=dict)
     variables: dict[str, str | None] = field(default_factory=dict)
@@ -60,9 +62,9 @@ class Reads:
                 seen.stamp, seen.changed = now, file_hash(path) != seen.hash
         elif now and now.changed_ns >= (self.first_subprocess_ns or float("inf")):
             self.written.add(path)
-            self.reread.add(path)
+            self.reread[path] += 1
         elif path in self.written:
-            self.reread.add(path)
+            self.reread[path] += 1
         elif path not in self.code:
             self.files[path] = _File(relative, now, file_hash(path))
 
@@ -95,8 +97,8 @@ class Reads:
         return {Input(records.FILE, self._name(path, f.relative), f.hash) for path, f in changed}
 
     def has_scratch_file(self) -> bool:
-        """Whether the code wrote a file, read it back and left it, as it might on every call."""
-        return any(map(stamp, self.reread))
+        """Whether the code keeps reading back a file of one name that it has written."""
+        return max(self.reread.values(), default=0) >= _OFTEN
 
     def unlike(self, known: Collection[Input]) -> list[str]:
         """In words, what was read here with another content than `known` has."""
@@ -118,7 +120,7 @@ class Reads:
         self.changed_files()
         files, found = dict(self.files), set()
         outputs = self.written | {path for path, file in files.items() if file.changed}
-        missed = {path for (path, _), missing in self.sought.items() if missing} & self.reread
+        missed = {path for (path, _), missing in self.sought.items() if missing} & set(self.reread)
         for path, file in files.items():
             if not file.changed:
                 found.add(Input(records.FILE, self._name(path, file.relative), file.hash))

@@ -4,8 +4,21 @@ from collections.abc import Generator
 
 from runners.methods.frugal.adaptation import add_ridges, pilot, pilot_size
 from runners.methods.frugal.conclusion import conclude
-from runners.methods.frugal.sampling import audit, draws_needed, final_size, retry, sample
-from runners.methods.frugal.search import first_peak, search_round, searched
+from runners.methods.frugal.sampling import (
+    audit,
+    draws_needed,
+    final_size,
+    most_neglected,
+    retry,
+    sample,
+)
+from runners.methods.frugal.search import (
+    above_every_peak,
+    first_peak,
+    follow_up,
+    search_round,
+    searched,
+)
 from runners.methods.frugal.state import State
 from runners.result import Result
 from runners.run import Run, Status
@@ -22,6 +35,8 @@ def steps(run: Run, state: State) -> Generator[None, None, Result]:
     while True:
         if not searched(state):
             search_round(run, state)
+        elif len(higher := above_every_peak(run, state)):
+            follow_up(run, state, higher)
         elif state.pilots and state.ridges is None:
             add_ridges(run, state)
         elif not _adapted(run, state):
@@ -56,4 +71,5 @@ def _adapted(run: Run, state: State) -> bool:
     size = _FINAL_PILOTS * pilot_size(run, state)
     hopeless = state.abandoned and len(state.pilots) > 2
     good = len(state.pilots) >= state.least_pilots and draws_needed(run, state.inefficiency) < size
+    good &= state.neglected < most_neglected(run)
     return good or hopeless or run.calls_left < size

@@ -6,7 +6,8 @@ from runners.arrays import Array, effective_size, log_standard_normal, normalise
 from runners.densities.fitting import fit_afresh, with_trend
 from runners.densities.mixture import Mixture
 from runners.densities.surrogate import fit_surrogate
-from runners.methods.frugal.batches import draw
+from runners.methods.frugal.batches import blended, draw, log_ratios_at
+from runners.methods.frugal.frontier import frontier
 from runners.methods.frugal.search import find_ridges
 from runners.methods.frugal.state import State
 from runners.modes.peaks import cover, mixture_of
@@ -16,6 +17,7 @@ from runners.tempering.ladder import bisect
 
 _WIDE = 0.2  # The weight of the widened components, against the fit's 1
 _NEWEST = 0.5  # The least share of a pilot that goes to the reference that it is to try
+_FRONTIER = 0.3  # The share that goes to the frontier, if there is one
 _GROWTH = 1.3
 _NORMAL = 0.5  # A χ² divergence. That of a normal posterior from its own reference is about 0.2.
 _SLIGHT = 0.05  # A weight of tails, against the summit's 1, that the widened components can bear
@@ -35,11 +37,19 @@ def pilot(run: Run, state: State) -> None:
     else:
         state.fit = mixture_of(findings.peaks, findings.folding)[0]
     size = max(int(min(pilot_size(run, state), run.calls_left / 2)), 2)
-    state.references.append(_reference(run, state, state.fit))
+    state.references.append(widened(run, state, state.fit))
     shares = (1 - _NEWEST) * state.pooled().best_shares() if state.pilots else np.zeros(1)
     shares[-1] += 1 - shares.sum()
-    state.pilots.append(draw(run, state.references, shares, size))
-    state.inefficiency = state.pooled().inefficiency(shares)
+    known = tried = shares
+    with run.evaluator.allowance(run.calls_left / 4 - size / 4):
+        beyond = frontier(run, state, shares, 2 * size)
+    if beyond:
+        state.references.append(beyond)
+        known, tried = np.append(shares, 0), np.append((1 - _FRONTIER) * shares, _FRONTIER)
+    state.pilots.append(draw(run, state.references, tried, size, state.fit))
+    pooled = state.pooled()
+    state.shares = (tried + pooled.best_shares()) / 2
+    state.inefficiency, state.neglected = pooled.inefficiency(state.shares), pooled.neglected(known)
 
 
 def add_ridges(run: Run, state: State) -> None:
@@ -53,10 +63,10 @@ def add_ridges(run: Run, state: State) -> None:
 
 
 def pilot_size(run: Run, state: State) -> float:
-    return (24 + 4 * run.evaluator.dimension) * _GROWTH ** len(state.pilots)
+    return (22 + 3 * run.evaluator.dimension) * _GROWTH ** len(state.pilots)
 
 
-def _reference(run: Run, state: State, fit: Mixture) -> Mixture:
+def widened(run: Run, state: State, fit: Mixture) -> Mixture:
     """The fit, with the peaks and ridges that it may neglect, and with wide tails."""
     findings = state.findings
     if len(findings.peaks) > 1:
@@ -70,18 +80,22 @@ def _reference(run: Run, state: State, fit: Mixture) -> Mixture:
 
 def _refitted(run: Run, state: State, fit: Mixture) -> Mixture:
     """To many draws that a surrogate has weighted or, with no good one, to the pilots' own."""
-    if surrogate := _surrogate(run, state, fit):
-        reference = _reference(run, state, fit)
-        z = reference.sample(_VIRTUAL + 200 * fit.dimension, run.rng)[0]
-        z = z[run.evaluator.allows(z)]
-        log_ratios = surrogate(z) - reference.log_density(z[None])[0]
-        return fit_afresh(z, _tempered(log_ratios, len(z) / 20), run.rng, fit)
-    z, log_weights = (pilots := state.pooled()).z, pilots.log_weights
-    if len(z) <= 2 * fit.dimension:
+    pilots = state.pooled()
+    if len(pilots.z) <= 2 * fit.dimension:
         return fit
-    return fit_afresh(
-        z, _tempered(log_weights, min(len(z) / 2, 10 + 5 * fit.dimension)), run.rng, fit
-    )
+    weights = _tempered(pilots.log_weights, min(len(pilots.z) / 2, 10 + 5 * fit.dimension))
+    if surrogate := _surrogate(run, state, fit):
+        reference = widened(run, state, fit)
+        z = reference.sample(_VIRTUAL + 200 * fit.dimension, run.rng)[0]
+        if len(z := z[run.evaluator.allows(z)]) > _VIRTUAL / 20:
+            log_ratios = surrogate(z) - reference.log_density(z[None])[0]
+            new = fit_afresh(z, _tempered(log_ratios, len(z) / 20), run.rng, fit)
+            # Far from its points a surrogate can invent a peak, which true draws then refute.
+            gains = blended(pilots.log_ratios, state.shares)
+            gains -= log_ratios_at([new], pilots.z, pilots.log_likelihood)[0]
+            if np.average(gains.clip(-100), weights=weights) > -fit.dimension:
+                return new
+    return fit_afresh(pilots.z, weights, run.rng, fit)
 
 
 def _surrogate(run: Run, state: State, fit: Mixture) -> Function | None:

@@ -10,6 +10,8 @@ from runners.densities.mixture import Mixture
 from runners.run import Run
 from runners.tempering.reference import THIN
 
+_CANDIDATES = 8  # For each draw. They cost no calls.
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -80,11 +82,18 @@ class Pooled:
         return shares
 
 
-def draw(run: Run, references: Sequence[Mixture], shares: Array, size: int) -> Batch:
-    counts = run.rng.multinomial(size, shares)
-    z = np.vstack(
-        [each.sample(n, run.rng)[0] for each, n in zip(references, counts, strict=True) if n]
-    )
+def draw(run: Run, references: Sequence[Mixture], shares: Array, size: int, fit: Mixture) -> Batch:
+    """Stratified by the weights that they would have if the `fit` were the posterior.
+
+    Each is still a draw from the blend. The stated error takes no credit for the strata.
+    """
+    counts = run.rng.multinomial(_CANDIDATES * size, shares)
+    pairs = zip(references, counts, strict=True)
+    z = np.vstack([reference.sample(count, run.rng)[0] for reference, count in pairs if count])
+    with np.errstate(invalid="ignore"):  # At void draws
+        ratios = blended(log_ratios_at(references, z, fit.log_density(z[None])[0]), shares)
+        order = np.argsort(ratios - log_standard_normal(z))
+    z = z[order[_CANDIDATES * np.arange(size) + run.rng.integers(_CANDIDATES, size=size)]]
     return Batch(shares, z, run.evaluator.log_likelihood(z))
 
 

@@ -9,7 +9,8 @@ from runners.evaluator.validation import require_resolved_prior, solver_noise
 from runners.evidence import diagnostics as checks
 from runners.evidence.criteria import information_criteria
 from runners.evidence.summaries import summarise
-from runners.methods.frugal.sampling import THOROUGH, assess
+from runners.methods.frugal.adaptation import widened
+from runners.methods.frugal.sampling import THOROUGH, assess, most_neglected
 from runners.methods.frugal.state import State
 from runners.modes.listing import list_modes
 from runners.result import Diagnostic, Estimate, Result, SearchDepth
@@ -21,7 +22,7 @@ _REPEATS = 3
 
 def conclude(run: Run, state: State) -> Result:
     """The stored samples are of all the batches, which together show the posterior better."""
-    assert state.final
+    assert state.final and state.fit
     evaluator, findings, model = run.evaluator, state.findings, run.evaluator.model
     assessment, (log_mass, mass_error) = assess(run, state), run.log_prior_mass
     pooled = state.pooled(state.final)
@@ -55,6 +56,13 @@ def conclude(run: Run, state: State) -> Result:
             f"The search for modes gave up with {len(findings.peaks)} found: it could not show "
             f"within its budget that no more evidence lies elsewhere. {THOROUGH}",
         ),
+        checks.at_most(
+            "neglected_share",
+            state.neglected,
+            most_neglected(run),
+            f"The last pilot still found {state.neglected:.0%} of Z where the reference density "
+            f"was thin, so more may lie beyond. {checks.MORE} {THOROUGH}",
+        ),
         Diagnostic("kl_divergence", divergence),
         Diagnostic("solver_noise", noise),
         Diagnostic("attempts", state.attempts),
@@ -72,7 +80,11 @@ def conclude(run: Run, state: State) -> Result:
         summaries=summarise(model, chain, best, {}),
         chain=chain,
         modes=list_modes(
-            evaluator, state.references[-1], findings.peaks, z[drawn], log_likelihood[drawn]
+            evaluator,
+            widened(run, state, state.fit),
+            findings.peaks,
+            z[drawn],
+            log_likelihood[drawn],
         ),
         search=SearchDepth(
             findings.added, findings.calls, findings.prior_draws, findings.optimisations

@@ -19,8 +19,8 @@ from runners.run import Run
 THOROUGH = "The default preset searches and samples far more thoroughly."
 RESERVE = 8  # Calls, for the checks that follow the sampling
 
-_AIM = 0.7  # Of the precision, since the error is itself uncertain
-_LEAST_DRAWS = 64
+_AIM = 0.8  # Of the precision, since the error is itself uncertain
+_LEAST_DRAWS = 56
 _LARGEST_SHARE = 0.1  # Of Z, in one draw
 _UNSEEN = 0.7  # The share of Z that no draw meets, for each that is seen where references are thin
 _HEAVY = 40  # A ratio of posterior to reference. Below it, no tail has begun.
@@ -43,6 +43,11 @@ def draws_needed(run: Run, variance: float) -> float:
     return max(variance / (_AIM * run.settings.precision) ** 2, _LEAST_DRAWS)
 
 
+def most_neglected(run: Run) -> float:
+    """A loose precision does not excuse more: it would not see how much lies beyond."""
+    return min(run.settings.precision, 0.1) / 2
+
+
 def final_size(run: Run, state: State) -> int:
     """How many more draws to make. A heavy one is outweighed: to discard it would bias ln Z low."""
     assert state.inefficiency is not None
@@ -58,7 +63,8 @@ def final_size(run: Run, state: State) -> int:
 
 
 def sample(run: Run, state: State, size: int) -> None:
-    batch = draw(run, state.references, state.pilots[-1].shares, size)
+    assert state.fit
+    batch = draw(run, state.references, state.shares, size, state.fit)
     state.final = state.final.joined(batch) if state.final else batch
 
 
@@ -115,9 +121,8 @@ def audit(run: Run, state: State) -> None:
     excess = blended(log_ratios_at(state.references, z, log_likelihood), final.shares)
     suspect = (excess - log_z > np.log(_LARGEST_SHARE * len(final.z))) & (log_likelihood > log_z)
     state.audited, suspects = True, highest(z[suspect], excess[suspect], 1)
-    if len(suspects) and not state.abandoned and follow_up(run, state, suspects):
-        state.start_again()
-        state.fit = state.ridges = None
+    if len(suspects) and not state.abandoned:
+        follow_up(run, state, suspects)
 
 
 def retry(run: Run, state: State) -> bool:

@@ -1,5 +1,6 @@
 """A search for modes that stops early on one smooth hill, and goes deeper at any sign of more."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -19,11 +20,13 @@ from runners.modes.search import rechart, refold
 from runners.modes.symmetry import find_symmetry
 from runners.run import Run
 
-_SHARE = 0.6  # Of the budget: the most that the search may spend
-_LAST_CALLS = 0.2  # Of what is left of the budget: no search spends this.
+_SHARE = 0.7  # Of the budget: the most that the search may spend
+_LAST_CALLS = 24  # No search spends these, so that some estimate can always follow.
+_CALLS_A_WAVE, _MOST_WAVES = 2000, 6  # Of draws, while a normal explains every one
 _CALLS_A_DRAW = 600  # Of the budget, for each draw that a round screens
 _DRAWS_A_CLIMB = 32
 _CLIMBS, _SCAN_POINTS = 3, 16  # In a deep round, for each maximum that is known
+_FRAGMENT = 1e-3  # A share of Z in new peaks that calls for new charts
 _QUIET_ROUNDS = 2
 
 
@@ -34,10 +37,10 @@ def first_peak(run: Run) -> Findings:
     start = _first_start(run)
     with evaluator.allowance(_calls_left(run, findings)):
         if prior.angular():  # The cuts of their charts must be moved away from the peak.
-            findings.peaks = [rough_summit(_landscape(run, findings), start)]
+            findings.peaks = [rough_summit(landscape_of(run, findings), start)]
             rechart(run, findings)
             start, findings.peaks = findings.peaks[0].summit, []
-        climb(_landscape(run, findings), {"prior draws": start[None]})
+        climb(landscape_of(run, findings), {"prior draws": start[None]})
     if not findings.peaks:
         raise ModelError("max_calls is too small for the frugal preset to find a first maximum.")
     findings.calls = evaluator.calls - before
@@ -55,9 +58,12 @@ def search_round(run: Run, state: State) -> None:
         if state.deep and not state.symmetries_sought:
             _fold(run, findings)
             state.symmetries_sought = True
-        landscape, known = _landscape(run, findings), len(findings.peaks)
+        if state.deep and findings.added[-1] > _FRAGMENT and run.evaluator.model.prior.angular():
+            _rechart(run, state)
+        landscape, known = landscape_of(run, findings), len(findings.peaks)
         width = max(known, 2) * state.deep
-        odd = odd_draws(landscape, max(landscape.breadth // _DRAWS_A_CLIMB, 1))
+        waves = int(np.clip(run.settings.max_calls / _CALLS_A_WAVE, 1, _MOST_WAVES))
+        odd = odd_draws(landscape, landscape.breadth // _DRAWS_A_CLIMB, waves)
         starts = {
             "prior draws": np.vstack([odd, plain_draws(landscape, _CLIMBS * width)]),
             "image": np.vstack([like_images(landscape, base) for base in landscape.bases]),
@@ -73,25 +79,41 @@ def search_round(run: Run, state: State) -> None:
         to_come = (_QUIET_ROUNDS - state.quiet) * spent * max(len(findings.peaks) / width, 1)
         state.abandoned |= to_come > _calls_left(run, findings)
     else:
-        state.deep = len(findings.peaks) > 1 or not {"image", "scan"}.isdisjoint(found.lost)
+        state.deep = len(findings.peaks) > 1 or not {"image", "scan"}.isdisjoint(
+            found.lost + found.bent
+        )
         state.quiet = int(not (found.new or state.deep))
 
 
-def follow_up(run: Run, state: State, z: Array) -> bool:
-    """Whether points that the references cannot explain lead to a new maximum."""
+def above_every_peak(run: Run, state: State) -> Array:
+    """The highest point evaluated, if it shows that the search has missed a summit."""
+    assert run.evaluator.visited
+    z, log_likelihood = run.evaluator.visited.points()
+    heights = log_likelihood + log_standard_normal(z)
+    higher = heights > max(state.highest_start, *(peak.height for peak in state.findings.peaks)) + 2
+    if higher.any():
+        state.highest_start = float(heights.max())
+    return highest(z[higher], heights[higher], int(not state.abandoned))
+
+
+def follow_up(run: Run, state: State, z: Array) -> None:
+    """Climb from points that nothing explains. A new maximum reopens the search and the fit."""
     findings, before = state.findings, run.evaluator.calls
     with run.evaluator.allowance(_calls_left(run, findings)):
-        if new := bool(_climb(run, state, {"audit": z}).new):
-            state.quiet, state.deep = 0, state.deep or len(findings.peaks) > 1
+        found = _climb(run, state, {"audit": z})
     findings.calls += run.evaluator.calls - before
-    return new
+    if found.new:
+        if state.final:
+            state.start_again()
+        state.quiet, state.deep = 0, state.deep or len(findings.peaks) > 1
+        state.fit = state.ridges = state.inefficiency = None
 
 
 def find_ridges(run: Run, state: State, seems_normal: bool) -> Ridges:
     if state.abandoned or state.findings.folding.folds:
         return Ridges.none(run.evaluator.dimension)
-    with run.evaluator.allowance((1 - _LAST_CALLS) * run.calls_left):
-        ridges = follow_ridges(_landscape(run, state.findings), seems_normal)
+    with run.evaluator.allowance(0.8 * run.calls_left - _LAST_CALLS):
+        ridges = follow_ridges(landscape_of(run, state.findings), seems_normal)
     state.abandoned = run.evaluator.refused or ridges.lost
     return ridges
 
@@ -117,7 +139,7 @@ def _first_start(run: Run) -> Array:
 
 def _climb(run: Run, state: State, starts: Mapping[str, Array], best_fit: bool = False) -> Climbed:
     findings = state.findings
-    found = climb(_landscape(run, findings), starts, best_fit)
+    found = climb(landscape_of(run, findings), starts, best_fit)
     added = log_sum_exp(np.array([-np.inf, *(peak.log_mass for peak in found.new)]))
     total = log_sum_exp(np.array([peak.log_mass for peak in findings.peaks]))
     findings.added.append(min(float(np.exp(added - total)), 1))
@@ -125,9 +147,21 @@ def _climb(run: Run, state: State, starts: Mapping[str, Array], best_fit: bool =
     return found
 
 
+def _rechart(run: Run, state: State) -> None:
+    """A new peak may be a fragment, cut by an angle's chart. All are climbed again in a new one."""
+    findings = state.findings
+    rechart(run, findings, np.array([peak.summit for peak in heaviest(findings.peaks)[:4]]))
+    old, findings.peaks, starts = findings.peaks, [], defaultdict(list)
+    for peak in old:
+        starts[peak.found_by[0]].append(peak.summit)
+    climb(landscape_of(run, findings), {name: np.array(each) for name, each in starts.items()})
+    findings.peaks = findings.peaks or old
+    state.references, state.pilots = [], []
+
+
 def _fold(run: Run, findings: Findings) -> None:
     """Look for symmetries, and keep one copy of each maximum."""
-    z = plain_draws(_landscape(run, findings), _DRAWS_A_CLIMB)
+    z = plain_draws(landscape_of(run, findings), _DRAWS_A_CLIMB)
     log_likelihood = run.evaluator.explore(z)
     if (possible := np.isfinite(log_likelihood)).sum() < 3:
         return
@@ -144,9 +178,9 @@ def _fold(run: Run, findings: Findings) -> None:
 
 
 def _calls_left(run: Run, findings: Findings) -> float:
-    return min(_SHARE * run.settings.max_calls - findings.calls, (1 - _LAST_CALLS) * run.calls_left)
+    return min(_SHARE * run.settings.max_calls - findings.calls, run.calls_left - _LAST_CALLS)
 
 
-def _landscape(run: Run, findings: Findings) -> Landscape:
+def landscape_of(run: Run, findings: Findings) -> Landscape:
     breadth = np.clip(run.settings.max_calls / _CALLS_A_DRAW, _DRAWS_A_CLIMB, 10_000)
     return Landscape(run.evaluator, findings, run.rng, int(breadth), heaviest(findings.peaks)[:3])

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from runners.arrays import Array
 from runners.densities.mixture import Mixture
 from runners.methods.frugal.batches import Batch, Pooled
@@ -14,6 +16,7 @@ class State:
     """
     Attributes:
         deep: whether the search has seen a sign of a second maximum.
+        highest_start: of those that were climbed from for lying above every peak.
         quiet: how many rounds of the search in a row have found no new maximum.
         abandoned: whether the search gave up, with more to look at than the budget allows.
         ridges: those of the main peak; None until they have been looked for.
@@ -22,7 +25,8 @@ class State:
         references: every one so far. A batch draws from a blend of them, so no bad fit does harm.
         pilots: the batches that served to adapt them.
         least_pilots: how many there must be, however good the last one looks.
-        inefficiency: the χ² divergence from the last one's blend; None if it is outdated.
+        inefficiency: the χ² divergence from the blend `shares`; None if it is outdated.
+        neglected: the share of Z that the last pilot found where the references were thin.
         final: the only draws that decide ln Z.
         audited: whether every point evaluated has been held against them.
     """
@@ -30,6 +34,7 @@ class State:
     findings: Findings
     deep: bool = False
     symmetries_sought: bool = False
+    highest_start: float = -np.inf
     quiet: int = 0
     abandoned: bool = False
     ridges: Ridges | None = None
@@ -39,6 +44,8 @@ class State:
     pilots: list[Batch] = field(default_factory=list)
     least_pilots: int = 1
     inefficiency: float | None = None
+    neglected: float = 0.0
+    shares: Array = field(default_factory=lambda: np.ones(1))
     final: Batch | None = None
     audited: bool = False
     attempts: int = 1

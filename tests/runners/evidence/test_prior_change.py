@@ -182,7 +182,7 @@ def test_reliable_points_lie_within_their_errors():
 
 @pytest.mark.parametrize("name", ["narrow", "low plateau", "second mode at 7"])
 def test_what_a_frugal_run_marks_reliable_is_right(name):
-    rows = [row for seed in (11, 12) for row in trials(LIKELIHOODS[name], seed, 40, "frugal")]
+    rows = [row for seed in (11, 12, 13) for row in trials(LIKELIHOODS[name], seed, 60, "frugal")]
     errors = [row["errors"] for row in rows if row["reliable"]]
     assert len(errors) >= 3
     assert max(errors) < 4

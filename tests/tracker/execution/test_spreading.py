@@ -5,8 +5,10 @@ import re
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
+import cloudpickle
+import numpy as np
 import psutil
 import pytest
 from scipy import stats
@@ -16,6 +18,9 @@ from runners import Model
 from tests.servers import dask_cluster
 from tests.tracker.execution.studies import eventually, is_gone, results, runs, started
 from tracker.execution import run_study
+from tracker.execution.dispatch import Dispatcher
+from tracker.execution.messages import SentModel, Wanted
+from tracker.execution.pool import ProcessPool
 from tracker.store.configurations import get_configuration
 from tracker.studies import load_study
 
@@ -136,6 +141,7 @@ def test_a_file_that_only_the_workers_read_is_part_of_the_runs_identity(tmp_path
 def test_a_model_that_passes_values_through_a_file_is_not_spread(tmp_path, workspace, alone):
     path = str(tmp_path / "scratch.txt")
     more = f"open({path!r}, 'w').write(repr(p['x'])); p['x'] = float(open({path!r}).read())"
+    more += f"; os.remove({path!r})"
     run_study(slow_study(tmp_path, more=more), 3, workspace=workspace)
     assert results(workspace) == alone
     assert len(noted(tmp_path, "called")) == 2  # The driver, and one worker
@@ -170,3 +176,33 @@ def test_evidence_spreads_a_notebooks_model_over_jobs(tmp_path, alone):
 def test_evidence_starts_no_worker_for_a_cheap_likelihood(monkeypatch):
     monkeypatch.setattr("tracker.execution.untracked.ProcessPool", None)
     assert tracker.evidence(Model({"x": stats.norm()}, lambda p: -(p["x"] ** 2)), jobs=8).trusted
+
+
+def test_evidence_refuses_workers_that_lack_what_was_set_in_a_module(tmp_path, monkeypatch):
+    (tmp_path / "set_later.py").write_text(
+        "import time\nWIDTH = 1\n\ndef log_likelihood(p):\n"
+        "    time.sleep(0.05)\n    return -(((p['x'] - 1) / WIDTH) ** 2)\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    module = __import__("set_later")
+    module.WIDTH = 0.1
+    model = Model({"x": stats.norm()}, module.log_likelihood, vectorised=False)
+    with pytest.raises(tracker.TrackerError, match="lacks any value that you have set"):
+        tracker.evidence(model, preset="frugal", jobs=2)
+
+
+def test_workers_that_die_while_idle_are_charged_to_no_call():
+    with closing(ProcessPool(4)) as pool:
+        dispatcher, outcomes = Dispatcher(pool), []
+        model = Model({"x": stats.norm()}, lambda p: -p["x"])
+        source = cloudpickle.dumps(SentModel(model, [], np.empty(0)))
+        dispatcher.prepare("token", source)
+        while len(pool.idle) < 4:
+            dispatcher.attend(None)
+        for worker in pool.idle:
+            worker.process.kill()
+            worker.process.wait()
+        dispatcher.evaluate("token", source, Wanted([[{"x": np.ones(1)}]], False), outcomes.append)
+        while not outcomes:
+            dispatcher.attend(None)
+    assert outcomes[0].values.tolist() == [-1]
