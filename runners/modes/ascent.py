@@ -57,6 +57,7 @@ class Ascent:
         slope: (f,), the gradient at `x` in units of `axes`; NaN until it is known.
         converged: whether a Hessian has shown `x` to be a smooth maximum.
         coarse: whether differences are long, to pass over a solver's noise or a kink.
+        walled: whether it has met zero likelihood, or the constraint.
         chart: takes points like `x` to latent coordinates, or to NaN outside the prior.
     """
 
@@ -70,6 +71,7 @@ class Ascent:
     chart: Function = np.asarray
     converged: bool = False
     coarse: bool = False
+    walled: bool = False
 
     @property
     def gain_left(self) -> float:
@@ -83,7 +85,9 @@ class Ascent:
 
     def heights(self, x: Array) -> Calling[Array]:
         z = self.chart(x)
-        return (yield z) + log_standard_normal(np.nan_to_num(z) / self.widening)
+        log_likelihood = yield z
+        self.walled |= bool(np.isinf(log_likelihood).any())
+        return log_likelihood + log_standard_normal(np.nan_to_num(z) / self.widening)
 
     def climb(
         self, iterations: int, arrived: Callable[[], Calling[bool]] | None = None
@@ -139,6 +143,7 @@ class Ascent:
             steps = (span := _SPANS[self.coarse]) * self.axes.T
             points = self.x + np.vstack([steps, -steps, steps[rows] + steps[columns]])
             if not self._allowed(points).all():
+                self.walled = True
                 return
             rises = (yield from self.heights(points)) - self.value
             if not (rises > -1e100).all():

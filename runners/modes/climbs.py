@@ -25,11 +25,13 @@ class Climbed:
     """The `new` maxima, however low, and the names of the searches behind some other climbs.
 
     Those were `lost` far down, or reached a known peak only round a bend: they are `bent`.
+    The new maxima are `smooth` if a Hessian has confirmed each.
     """
 
     new: list[Peak] = field(default_factory=list)
     lost: list[str] = field(default_factory=list)
     bent: list[str] = field(default_factory=list)
+    smooth: bool = True
 
 
 def climb(landscape: Landscape, starts: Mapping[str, Array], best_fit: bool = False) -> Climbed:
@@ -168,6 +170,7 @@ def _adopt(landscape: Landscape, ascent: Ascent, name: str, found: Climbed) -> C
     if home and ascent.value <= home.height + 1:
         home.found_by = sorted({*home.found_by, name})
     elif not (landscape.evaluator.refused and findings.peaks):
+        found.smooth &= ascent.converged
         # A higher point on a known hill shows that the first climb had stopped short.
         found.new.append(_peak(findings, ascent, sorted({name, *(home.found_by if home else [])})))
         findings.peaks = [*(peak for peak in findings.peaks if peak is not home), found.new[-1]]

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from runners.arrays import Array, normalised
-from runners.modes.ascent import Calling, together
+from runners.modes.ascent import Ascent, Calling, together
 from runners.modes.climbs import ascent_at
 from runners.modes.landscape import Landscape
 from runners.optimise import triangular
@@ -155,10 +155,11 @@ def _walk(
     landscape: Landscape, driver: int, slices: list[_Slice], step: Array, care: _Care
 ) -> Calling[bool]:
     """Add to `slices`, from their first, in one direction. False if it stops short of the end."""
-    last, z, first_step = slices[0], slices[0].mean, abs(step[driver])
+    last, first_step = slices[0], abs(step[driver])
     for _ in range(_MOST_STEPS):
         z = last.mean + step * min(1, care.longest_step / abs(step[driver]))
-        if (new := (yield from _slice(landscape, driver, z, last.factor, care))) is None:
+        ascent = _held(landscape, driver, z, last.factor)
+        if (new := (yield from _slice(landscape, driver, ascent, care))) is None:
             break
         slices.append(new)
         rise, step = new.log_mass - last.log_mass, new.mean - last.mean
@@ -167,15 +168,17 @@ def _walk(
         if rise < 0 and mass < max(each.log_mass for each in slices) - care.depth:
             return True
         step, last = step * (_GROWTH if rise > -care.fall else 1), new
-    walled = not landscape.evaluator.allows(z[None])[0]
-    return walled or last.log_mass < max(each.log_mass for each in slices) - _WEIGHTY
+    return ascent.walled or last.log_mass < max(each.log_mass for each in slices) - _WEIGHTY
+
+
+def _held(landscape: Landscape, driver: int, z: Array, factor: Array) -> Ascent:
+    return ascent_at(landscape, z, 0.0, np.insert(factor, driver, 0, axis=0))
 
 
 def _slice(
-    landscape: Landscape, driver: int, z: Array, factor: Array, care: _Care
+    landscape: Landscape, driver: int, ascent: Ascent, care: _Care
 ) -> Calling[_Slice | None]:
-    ascent = ascent_at(landscape, z, 0.0, np.insert(factor, driver, 0, axis=0))
-    ascent.value = float((yield from ascent.heights(z[None]))[0])
+    ascent.value = float((yield from ascent.heights(ascent.x[None]))[0])
     if ascent.value == -np.inf:
         return None
     yield from ascent.measure(landscape.iterations // 4) if care.hessians else ascent.rescale(1.0)
@@ -197,9 +200,8 @@ def _refined(landscape: Landscape, driver: int, slices: list[_Slice]) -> list[_S
             masses > masses.max() - _WEIGHTY
         )
         pairs = (slices[i : i + 2] for i in np.flatnonzero(sharp[1:] | sharp[:-1]))
-        tasks = [
-            _slice(landscape, driver, (a.mean + b.mean) / 2, a.factor, _FUNNEL) for a, b in pairs
-        ]
+        starts = [_held(landscape, driver, (a.mean + b.mean) / 2, a.factor) for a, b in pairs]
+        tasks = [_slice(landscape, driver, start, _FUNNEL) for start in starts]
         slices += filter(None, together(landscape.log_likelihood, tasks))
     return sorted(slices, key=lambda each: each.mean[driver])
 

@@ -24,7 +24,7 @@ _SEAM = 1e-4  # The share of a prior between its end and the points that test wh
 
 def find_symmetry(evaluator: Evaluator, z: Array, log_likelihood: Array) -> Symmetry:
     """z, (n, d), are prior draws of positive likelihood. No call is made outside a constraint."""
-    chains = _orderings(np.unique(z, axis=0))
+    chains = orderings(np.unique(z, axis=0))
     best = z[np.argsort(-log_likelihood)]
     generic = best[[0, len(z) // 4, len(z) // 2]]
     ranks, units = np.zeros(z.shape[1]), np.eye(z.shape[1])
@@ -175,7 +175,7 @@ def _circles(evaluator: Evaluator, points: Array) -> Array:
     return np.flatnonzero(smooth)
 
 
-def _orderings(z: Array) -> list[Array]:
+def orderings(z: Array) -> list[Array]:
     """Each set of columns that rises in the same order in every draw."""
     if len(z) < 30:  # So few could do that by chance.
         return []

@@ -152,6 +152,11 @@ def test_copies_of_a_mode_are_counted():
     assert [mode.copies for mode in result.modes] == [2]
 
 
+def test_a_trap_among_ordered_components_is_left_or_distrusted():
+    runs = trials(problem(1172), [1], preset="frugal")
+    assert not trusted_and_wrong(runs).any()
+
+
 def test_a_period_search_is_given_up_and_untrusted():
     result = frugal(problem(344).build())
     assert "search_unfinished" in failed(result)

@@ -27,7 +27,7 @@ _FINAL_PILOTS = 3  # A final stage of up to so many pilots' size is cheaper than
 
 
 def begin(run: Run) -> State:
-    return State(first_peak(run))
+    return first_peak(run)
 
 
 def steps(run: Run, state: State) -> Generator[None, None, Result]:

@@ -17,7 +17,7 @@ from runners.modes.peaks import heaviest
 from runners.modes.ridges import Ridges, follow_ridges
 from runners.modes.screening import coarse_scans, like_images, odd_draws, plain_draws
 from runners.modes.search import rechart, refold
-from runners.modes.symmetry import find_symmetry
+from runners.modes.symmetry import find_symmetry, orderings
 from runners.run import Run
 
 _SHARE = 0.7  # Of the budget: the most that the search may spend
@@ -30,7 +30,8 @@ _FRAGMENT = 1e-3  # A share of Z in new peaks that calls for new charts
 _QUIET_ROUNDS = 2
 
 
-def first_peak(run: Run) -> Findings:
+def first_peak(run: Run) -> State:
+    """The search is deep from the start if this may be a trap: at a wall, or in a set order."""
     evaluator, prior, before = run.evaluator, run.evaluator.model.prior, run.evaluator.calls
     circles = [f.columns.start for f, given in prior.angular() if given.dimension == 1]
     findings = Findings(Symmetry(circles=np.array(circles, dtype=int)))
@@ -40,11 +41,14 @@ def first_peak(run: Run) -> Findings:
             findings.peaks = [rough_summit(landscape_of(run, findings), start)]
             rechart(run, findings)
             start, findings.peaks = findings.peaks[0].summit, []
-        climb(landscape_of(run, findings), {"prior draws": start[None]})
+        found = climb(landscape_of(run, findings), {"prior draws": start[None]})
     if not findings.peaks:
         raise ModelError("max_calls is too small for the frugal preset to find a first maximum.")
-    findings.calls = evaluator.calls - before
-    return findings
+    findings.calls, state = evaluator.calls - before, State(findings, deep=not found.smooth)
+    if evaluator.model.constraint:
+        z = run.rng.standard_normal((20_000, prior.dimension))
+        state.deep |= bool(orderings(z[evaluator.allows(z)][:200]))
+    return state
 
 
 def searched(state: State) -> bool:
@@ -58,7 +62,7 @@ def search_round(run: Run, state: State) -> None:
         if state.deep and not state.symmetries_sought:
             _fold(run, findings)
             state.symmetries_sought = True
-        if state.deep and findings.added[-1] > _FRAGMENT and run.evaluator.model.prior.angular():
+        if findings.lately_added(1) > _FRAGMENT and run.evaluator.model.prior.angular():
             _rechart(run, state)
         landscape, known = landscape_of(run, findings), len(findings.peaks)
         width = max(known, 2) * state.deep
