@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 pytest_plugins = ["tests.servers"]
@@ -42,3 +43,21 @@ def public_data():
         return path
 
     return find
+
+
+@pytest.fixture
+def workspace_of(tmp_path_factory, worker_id, require):
+    """A workspace in which a built-in study has been run, made once for all tests."""
+    from tests.manual import require_success, shell
+
+    base = tmp_path_factory.getbasetemp()
+    base = base if worker_id == "master" else base.parent
+
+    def make(study):
+        folder = base / f"built-in-{study}"
+        folder.mkdir(exist_ok=True)
+        with FileLock(folder / "lock"):
+            require_success(shell(f"tracker run {study}", folder), require)
+        return folder / ".tracker"
+
+    return make

@@ -45,6 +45,11 @@ def shell(command: str, folder: Path, script: str = "") -> subprocess.CompletedP
     )
 
 
+def require_success(done, require):
+    require("TRACKER_OFFLINE is set" not in done.stderr, f"public data: {done.stderr}")
+    assert done.returncode == 0, f"{done.args[-1]}\n{done.stdout}{done.stderr}"
+
+
 def studies_assumed(page: str) -> list[str]:
     """The built-in studies that a page's commands name, in order."""
     lines = "\n".join(match["line"] for match in COMMAND.finditer(page))

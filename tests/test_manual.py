@@ -6,9 +6,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from filelock import FileLock
 
-from tests.manual import BLOCK, run_page, shell, studies_assumed
+from tests.manual import BLOCK, require_success, run_page, shell, studies_assumed
 
 CHECKOUT = Path(__file__).parent.parent
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
@@ -31,27 +30,6 @@ def values_not_given(shown, output):
         for value, error in measured(shown)
         if not any(abs(value - v) <= 5 * math.hypot(error, e) for v, e in measured(output))
     ]
-
-
-def require_success(done, require):
-    require("TRACKER_OFFLINE is set" not in done.stderr, f"public data: {done.stderr}")
-    assert done.returncode == 0, f"{done.args[-1]}\n{done.stdout}{done.stderr}"
-
-
-@pytest.fixture
-def workspace_of(tmp_path_factory, worker_id, require):
-    """A workspace in which a built-in study has been run, made once for all pages."""
-    base = tmp_path_factory.getbasetemp()
-    base = base if worker_id == "master" else base.parent
-
-    def make(study):
-        folder = base / f"manual-{study}"
-        folder.mkdir(exist_ok=True)
-        with FileLock(folder / "lock"):
-            require_success(shell(f"tracker run {study}", folder), require)
-        return folder / ".tracker"
-
-    return make
 
 
 @pytest.mark.slow

@@ -20,7 +20,7 @@ from runners.priors.joint import count_draws
 SLOW = 1e-4
 """The seconds a draw above which a journal costs next to nothing beside the calls."""
 
-_WAVE = 5.0  # Seconds of calls between two looks at the clock, when they are spread
+_WAVE = 2.5  # Seconds of calls between two looks at the clock, when they are spread
 _TASK = 0.05  # Seconds of calls that hide the cost of sending them to a worker
 _START_UP = 2.0  # Seconds of calls, before which workers would not even have started
 

@@ -152,6 +152,13 @@ def test_copies_of_a_mode_are_counted():
     assert [mode.copies for mode in result.modes] == [2]
 
 
+@pytest.mark.parametrize("seed", [70112, 70123, 70211])
+def test_a_pilot_that_falls_wholly_outside_a_corner_is_recovered_from(seed):
+    (run,) = trials(problem(seed), [seed], preset="frugal").to_dict("records")
+    assert run["trusted"]
+    assert run["errors_off"] < 4
+
+
 def test_a_trap_among_ordered_components_is_left_or_distrusted():
     runs = trials(problem(1172), [1], preset="frugal")
     assert not trusted_and_wrong(runs).any()

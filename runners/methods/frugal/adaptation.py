@@ -81,9 +81,13 @@ def widened(run: Run, state: State, fit: Mixture) -> Mixture:
 def _refitted(run: Run, state: State, fit: Mixture) -> Mixture:
     """To many draws that a surrogate has weighted or, with no good one, to the pilots' own."""
     pilots = state.pooled()
-    if len(pilots.z) <= 2 * fit.dimension:
-        return fit
-    weights = _tempered(pilots.log_weights, min(len(pilots.z) / 2, 10 + 5 * fit.dimension))
+    enough = 10 + 5 * fit.dimension
+    if len(pilots.z) <= 2 * fit.dimension:  # Walls took the rest. The search's points are inside.
+        assert run.evaluator.visited
+        z, log_likelihood = run.evaluator.visited.points()
+        weights = _tempered(log_likelihood + log_standard_normal(z), min(len(z) / 2, enough))
+        return fit_afresh(z, weights, run.rng, fit.folding) if len(z) > enough else fit
+    weights = _tempered(pilots.log_weights, min(len(pilots.z) / 2, enough))
     if surrogate := _surrogate(run, state, fit):
         reference = widened(run, state, fit)
         z = reference.sample(_VIRTUAL + 200 * fit.dimension, run.rng)[0]

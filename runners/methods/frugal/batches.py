@@ -66,6 +66,8 @@ class Pooled:
 
     def neglected(self, shares: Array) -> float:
         """The share of Z in excess of `THIN` times the blend's density."""
+        if len(self.z) < 2:
+            return 1.0
         return float(normalised(self.log_weights) @ (1 - THIN / self._ratios(shares)).clip(min=0))
 
     def _ratios(self, shares: Array) -> Array:

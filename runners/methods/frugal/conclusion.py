@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from runners.arrays import log_sum_exp, normalised, resample, select
+from runners.errors import ModelError
 from runners.evaluator.validation import require_resolved_prior, solver_noise
 from runners.evidence import diagnostics as checks
 from runners.evidence.criteria import information_criteria
@@ -25,7 +26,8 @@ def conclude(run: Run, state: State) -> Result:
     assert state.final and state.fit
     evaluator, findings, model = run.evaluator, state.findings, run.evaluator.model
     assessment, (log_mass, mass_error) = assess(run, state), run.log_prior_mass
-    pooled = state.pooled(state.final)
+    if not len((pooled := state.pooled(state.final)).z):
+        raise ModelError(f"The likelihood is zero at every draw about its maximum. {THOROUGH}")
     z, log_likelihood, log_weights = pooled.z, pooled.log_likelihood, pooled.log_weights
     weights, log_z = normalised(log_weights), assessment.log_z - log_mass
     drawn = resample(weights, max(min(len(z), 4000), 500), run.rng)

@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -135,9 +137,8 @@ def test_the_papers_eight_percentages(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_built_in_study_matches_the_reference(public_data, tmp_path, monkeypatch):
-    for method in ("smica", "nilc", "sevem", "commander"):
-        public_data(f"map_{method}_nside_128.fits")
+def test_the_built_in_study_matches_the_reference(workspace_of, tmp_path, monkeypatch):
+    shutil.copytree(workspace_of("cmb"), tmp_path / ".tracker")
     monkeypatch.chdir(tmp_path)
     assert tracker.run("cmb")["trusted"].all()
     rows = PROBLEM.diagnostics["model-comparison"](open_study("cmb"), {}).to_dict("records")
