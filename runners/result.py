@@ -89,7 +89,7 @@ class Result:
 
     Attributes:
         estimates: by estimator, the result's first: rlr, stepping_stone, thermodynamic,
-            importance, laplace.
+            importance, pilots, laplace.
         criteria: max_log_likelihood, max_log_posterior, aic, aicc, bic, log_occam_factor,
             parameters, observations. One that is undefined for the model is left out.
         modes: by falling share of Z.

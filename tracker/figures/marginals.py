@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from runners.arrays import Array, normalised
+from runners.arrays import Array, effective_size, normalised
 from tracker.mirror.loading import load_chain
 from tracker.queries import Cell, StudyView
 
 BINS = 60
 MOST_LEVELS = 40
+_AMPLE = 4000  # Effective draws
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,8 @@ class Marginals:
         sample = [self.parameters[name] for name in names]
         counts = np.histogramdd(sample, bins=edges, weights=self.weights)[0]
         smoothing = 0.8 if len(names) == 1 else 1.6 * self._thickness(sample)
+        # Few draws would show chance as lumps that look like modes.
+        smoothing *= max(_AMPLE / effective_size(self.weights), 1) ** (0.4 / len(names) ** 0.5)
         widths = [smoothing * (self.levels(name) is None) for name in names]
         return gaussian_filter(counts, widths, mode="reflect"), edges
 

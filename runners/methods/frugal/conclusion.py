@@ -75,6 +75,7 @@ def conclude(run: Run, state: State) -> Result:
         likelihood_calls=evaluator.calls,
         estimates={
             "importance": Estimate(log_z, error),
+            "pilots": assessment.pilots,
             "laplace": Estimate(None, note="the frugal preset spends no calls on it"),
         },
         diagnostics=sorted(diagnostics, key=lambda check: check.limit is None),

@@ -13,7 +13,7 @@ from runners.methods.frugal.batches import Pooled, blended, draw, log_ratios_at
 from runners.methods.frugal.search import follow_up
 from runners.methods.frugal.state import State
 from runners.modes.landscape import highest
-from runners.result import Diagnostic
+from runners.result import Diagnostic, Estimate
 from runners.run import Run
 
 THOROUGH = "The default preset searches and samples far more thoroughly."
@@ -32,6 +32,7 @@ class Assessment:
 
     log_z: float
     error: float
+    pilots: Estimate
     diagnostics: list[Diagnostic]
 
     @property
@@ -75,7 +76,9 @@ def assess(run: Run, state: State) -> Assessment:
     own, pilots = Pooled.of(state.references, [final]), state.pooled()
     count, goal = len(final.z), run.settings.precision
     if len(own.z) < 2 or not len(pilots.z):
-        return Assessment(state.pooled(final).log_z, np.inf, [checks.precision(np.inf, goal)])
+        return Assessment(
+            state.pooled(final).log_z, np.inf, Estimate(None), [checks.precision(np.inf, goal)]
+        )
     log_z, weights = own.log_z, normalised(own.log_weights)
     # So few draws may all have missed a heavy weight that the pilots met.
     pooled = state.pooled(final)
@@ -110,7 +113,8 @@ def assess(run: Run, state: State) -> Assessment:
         ),
         Diagnostic("unseen_tail", unseen),
     ]
-    return Assessment(log_z, error, diagnostics)
+    theirs = Estimate(pilots.log_z - run.log_prior_mass[0], pilot_error)
+    return Assessment(log_z, error, theirs, diagnostics)
 
 
 def audit(run: Run, state: State) -> None:
