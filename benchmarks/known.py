@@ -143,7 +143,7 @@ def funnel(dimension: int) -> Known:
     return Known(lambda: model, np.log(quad(marginal, -30, 30, epsabs=0)[0]), 0)
 
 
-def two_peaks(dimension: int, *peaks: tuple[float, float, float]) -> Known:
+def two_peaks(dimension: int, *peaks: tuple[float, Array | float, float]) -> Known:
     """A mixture of round normals, each (weight, centre, width), under N(0, 1) priors."""
 
     def log_mixture(x: Array, blur: float) -> Array:
@@ -213,14 +213,18 @@ PROBLEMS = {
     **{f"quasar-{forms}": quasar(forms) for forms in ("AAA", "CCC", "DDD", "CAD")},
 }
 
-# A second mode 8 widths from the first, as wide or narrower, with half the evidence
-TWINS = {
-    f"twin-{dimension}-{width:g}": two_peaks(
-        dimension, (0.5, -0.4 / dimension**0.5, 0.1), (0.5, 0.4 / dimension**0.5, 0.1 * width)
-    )
-    for width in (1, 0.4)
-    for dimension in (2, 4, 8)
-}
+
+def twins(dimension: int, width: float) -> Known:
+    """Two modes of like evidence, 8 widths apart, and the second `width` times as wide.
+
+    No flip or swap of parameters leads from one to the other.
+    """
+    centre, heading = np.random.default_rng(dimension).standard_normal((2, dimension))
+    other = centre / 2 + 0.8 * heading / np.linalg.norm(heading)
+    return two_peaks(dimension, (0.5, centre / 2, 0.1), (0.5, other, 0.1 * width))
+
+
+TWINS = {f"twins-{d}-{width:g}": twins(d, width) for width in (1, 0.4) for d in (2, 4, 8)}
 
 # Where the limits lie. A spike holds as much evidence as its slab, at its centre or to one side.
 HARD = {

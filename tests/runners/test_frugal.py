@@ -8,7 +8,7 @@ from scipy.integrate import quad
 
 from benchmarks import cases
 from benchmarks.generated import problem
-from benchmarks.known import PROBLEMS, Known, cauchy, correlated, funnel, two_peaks
+from benchmarks.known import PROBLEMS, Known, cauchy, correlated, funnel, twins, two_peaks
 from benchmarks.parts import log_normal
 from benchmarks.trials import trials, trusted_and_wrong
 from runners import Checkpoint, Direction, Model, ModelError, Settings, advance, estimate_evidence
@@ -126,7 +126,7 @@ def corner():
         pytest.param(antipodes(), id="antipodes"),
         pytest.param(corner(), id="corner"),
         pytest.param(cauchy(1), id="Cauchy tails"),
-        pytest.param(two_peaks(6, (0.8, -0.3, 0.1), (0.2, 0.3, 0.1)), id="a near twin"),
+        pytest.param(twins(6, 1), id="a near twin"),
     ],
 )
 def test_what_a_fit_about_one_summit_would_miss_is_found_on_every_seed(known):
