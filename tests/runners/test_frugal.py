@@ -82,6 +82,7 @@ def test_every_call_is_of_one_draw_and_is_counted():
         "conflict",
     ],
 )
+@pytest.mark.slow
 def test_evidence_far_from_the_first_summit_is_found(known):
     result = frugal(known.build())
     assert result.trusted
@@ -153,12 +154,14 @@ def test_copies_of_a_mode_are_counted():
 
 
 @pytest.mark.parametrize("seed", [70112, 70123, 70211])
+@pytest.mark.slow
 def test_a_pilot_that_falls_wholly_outside_a_corner_is_recovered_from(seed):
     (run,) = trials(problem(seed), [seed], preset="frugal").to_dict("records")
     assert run["trusted"]
     assert run["errors_off"] < 4
 
 
+@pytest.mark.slow
 def test_a_trap_among_ordered_components_is_left_or_distrusted():
     runs = trials(problem(1172), [1], preset="frugal")
     assert not trusted_and_wrong(runs).any()

@@ -102,6 +102,7 @@ def test_a_constraint_must_give_booleans():
         estimate_evidence(Model(NORMAL, bowl, constraint=lambda p: p["mu"]))
 
 
+@pytest.mark.slow
 def test_data_beyond_the_reach_of_a_priors_tail_give_no_number():
     model = Model({"x": stats.gamma(2)}, lambda p: stats.norm.logpdf(p["x"], 5000, 0.5))
     with pytest.raises(ModelError, match="into the tail of its prior"):

@@ -195,7 +195,15 @@ def test_every_call_is_counted():
     assert estimate_evidence(model).likelihood_calls == sum(seen)
 
 
-@pytest.mark.parametrize("name", ["direction at the cut", "constrained", "banana", "two_sinusoids"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "direction at the cut",
+        "constrained",
+        "banana",
+        pytest.param("two_sinusoids", marks=pytest.mark.slow),
+    ],
+)
 def test_pausing_after_every_step_changes_nothing(name):
     model = CASES[name][0] if name in CASES else (PROBLEMS | cases.CASES)[name].build()
     whole, paused, pauses = estimate_evidence(model, seed=7), None, 0
@@ -238,6 +246,7 @@ def test_thinned_draws_keep_the_posterior_and_the_size():
     assert special.logsumexp(pool.log_weight - pool.log_likelihood) == pytest.approx(0, abs=0.1)
 
 
+@pytest.mark.slow
 def test_the_papers_design_has_ten_rungs_and_no_reference():
     result = estimate_evidence(PEAK, preset="paper", precision=0.2)
     assert result.chain.pool.tempering.counts.tolist() == [10_000] * 10 + [0]

@@ -46,6 +46,7 @@ def test_an_evidence_alone_stores_nothing(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_the_starter_from_first_run_to_an_edit():
     write_starter()
     edit("study.toml", ', "curve"', "")

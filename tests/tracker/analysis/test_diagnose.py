@@ -45,6 +45,7 @@ def test_one_model_gives_each_observations_surprise(slopes):
     assert (abs(table["change"] - exact) < 4 * table["error"]).all()
 
 
+@pytest.mark.slow
 def test_an_outlier_is_flagged_or_given_a_run_of_its_own(variant):
     view = variant(data=OUTLIER)
     rows = diagnose(view, "line", "flat", only="observations", max_runs=0)["observations"]

@@ -93,6 +93,7 @@ def test_a_slope_has_the_significance_of_chi_squared_and_is_stored(cli, tmp_path
     assert draw(record.result).axes[0].lines[0].get_xdata()[0] == observed["H_f"]
 
 
+@pytest.mark.slow
 def test_the_result_depends_on_the_seed_but_not_on_the_jobs():
     def histogram(**options):
         table = tracker.significance("study.toml", "line", "flat", simulations=70, **options)

@@ -79,6 +79,7 @@ def test_with_no_run_an_unsupported_point_has_no_number(cli, slopes):
     assert not extra_runs(slopes)
 
 
+@pytest.mark.slow
 def test_one_fresh_run_serves_many_points_and_is_found_again(slopes):
     vary = {"fixed": {"slope_mean": 9}, "slope_scale": "0.1:0.12:6"}
     table = swept(slopes, max_runs=10, **vary)

@@ -79,6 +79,7 @@ def test_retraction_can_be_undone_and_needs_a_finished_run(store):
         annotations.retract(store, get_run(store, running.run_id))
 
 
+@pytest.mark.slow
 def test_details_of_more_runs_than_one_statement_can_name(store):
     run = add_run(store, add_study(store))
     found = details_of(store, range(-70_000, run.id + 1, 2 - run.id % 2))

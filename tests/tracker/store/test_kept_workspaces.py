@@ -143,6 +143,7 @@ def test_the_upgrade_is_not_taken_for_an_edit(restore, cli):
 
 
 @pytest.mark.parametrize("form", ["sqlite", "postgresql", "archive"])
+@pytest.mark.slow
 def test_a_rerun_replaces_the_first_samplers_runs(restore, cli, form, monkeypatch):
     restore("0001", form)
     assert {row["outdated"] for row in rows(cli).values()} == {True}

@@ -46,6 +46,7 @@ def test_evidence_and_best_fit_are_the_exact_values(series, cadence, hypothesis,
     assert result.summaries[0].max_likelihood == pytest.approx(background, abs=0.01)
 
 
+@pytest.mark.slow
 def test_laplace_says_that_it_fails_where_r2_is_pinned_at_its_bound(series):
     pinned = estimate_evidence(PROBLEM.build(series["monthly"], "R2", "unit", {}))
     assert "bound" in pinned.estimates["laplace"].note
