@@ -107,10 +107,10 @@ def test_files_reach_dask_workers_in_the_task(here, tmp_path_factory, monkeypatc
     here.write("y.txt", 1.0).write("cov.txt", 3.0).study(GAUSSIAN, FILES + QUICK)
     submit = cluster.Cluster.submit
 
-    def with_the_files_away(self, task):
+    def with_the_files_away(self, *given):
         for name in ("y.txt", "cov.txt"):
             Path(name).unlink(missing_ok=True)
-        submit(self, task)
+        submit(self, *given)
 
     monkeypatch.setattr(cluster.Cluster, "submit", with_the_files_away)
     with dask_cluster(tmp_path_factory.mktemp("workers")) as client:
