@@ -41,10 +41,13 @@ def count_draws(parameters: Parameters) -> int:
     return len(next(iter(parameters.values()))) if parameters else 1
 
 
+def repeated(point: Mapping[str, float], size: int) -> dict[str, Array]:
+    return {name: np.full(size, value) for name, value in point.items()}
+
+
 def with_fixed(parameters: Parameters, fixed: Mapping[str, float]) -> Parameters:
     """The draws as a user's functions get them."""
-    size = count_draws(parameters)
-    return {**parameters, **{name: np.full(size, value) for name, value in fixed.items()}}
+    return {**parameters, **repeated(fixed, count_draws(parameters))}
 
 
 def select(parameters: Parameters, index: Any) -> dict[str, Array]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from runners.arrays import Array, Parameters
+from runners.arrays import Array, Parameters, count_draws
 from runners.errors import ModelError
 from runners.priors import JointPrior
 from runners.priors.constraint import within
@@ -89,4 +89,6 @@ class Model:
 
     def allows(self, parameters: Parameters) -> Array:
         """Whether each draw survives that cut."""
+        if not self.constrained:
+            return np.ones(count_draws(parameters), dtype=bool)
         return within(self.prior, self.constraint, parameters)

@@ -15,6 +15,7 @@ from runners.optimise import triangular
 _MOST_COMPONENTS = 128  # Of one marginal
 _POOLED = 0.3  # The share of a slot's marginal that it takes from the others
 _ALIKE = 0.7  # A Kullback–Leibler divergence, for each dimension
+_UNLIKE = 1e100  # Standard deviations, whose square is still a float
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,8 @@ def _marginal(weights: Array, means: Array, factors: Array) -> Mixture:
         first = waiting[0]
         offsets = (means[waiting] - means[first])[..., None]
         there = np.linalg.inv(factors[first]) @ np.concatenate([factors[waiting], offsets], axis=2)
-        divergences = ((there**2).sum(axis=(1, 2)) - dimension) / 2 + sizes[first] - sizes[waiting]
+        squares = np.square(there.clip(-_UNLIKE, _UNLIKE)).sum(axis=(1, 2))
+        divergences = (squares - dimension) / 2 + sizes[first] - sizes[waiting]
         alike = (divergences < _ALIKE * dimension) | (waiting == first)
         chosen.append(first)
         shares.append(np.bincount(waiting[alike] % slots, weights[waiting[alike]], slots))

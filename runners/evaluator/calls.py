@@ -1,13 +1,15 @@
 """Calling a model's likelihood: in batches, with every value checked."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from runners.arrays import Array, Parameters, count_draws, select, with_fixed
 from runners.errors import ModelError, describe_draw
 from runners.model import Model
+
+T = TypeVar("T")
 
 # Draws × observations in one call: temporaries stay near the cache, and memory stays bounded.
 BATCH_ELEMENTS = 2**16
@@ -38,18 +40,27 @@ def evaluate(model: Model, parts: Sequence[Parameters], lenient: bool = False) -
     if not lenient:
         return _strictly(model, model.log_likelihood, "log_likelihood", parts, 1)
 
-    def attempt(batch: Parameters) -> Array:
+    def call(batch: Parameters) -> Array:
+        return _call(model, model.log_likelihood, batch).reshape(count_draws(batch))
+
+    found = [np.full(n, -np.inf) if each is None else each for n, each in leniently(call, parts)]
+    values = np.concatenate([np.empty(0), *found])
+    return model.power * np.where(values < np.inf, values, -np.inf)
+
+
+def leniently(
+    function: Callable[[Parameters], T], parts: Sequence[Parameters]
+) -> list[tuple[int, T | None]]:
+    """Counts of draws, each with the function's value. A draw at which it fails has None."""
+    found: list[tuple[int, T | None]] = []
+    for batch in parts:
         size = count_draws(batch)
         try:
-            return _call(model, model.log_likelihood, batch).reshape(size)
+            found.append((size, function(batch)))
         except Exception:
-            if size == 1:
-                return np.array([-np.inf])
-            halves = slice(size // 2), slice(size // 2, None)
-            return np.concatenate([attempt(select(batch, half)) for half in halves])
-
-    values = np.concatenate([np.empty(0), *map(attempt, parts)])
-    return model.power * np.where(values < np.inf, values, -np.inf)
+            halves = [select(batch, slice(size // 2)), select(batch, slice(size // 2, None))]
+            found += leniently(function, halves) if size > 1 else [(1, None)]
+    return found
 
 
 def argument(model: Model, batch: Parameters) -> dict[str, Any]:

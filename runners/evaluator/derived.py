@@ -1,25 +1,26 @@
 """Parameters that are not sampled: the fixed ones, and those that the model derives."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 
-from runners.arrays import Array, Parameters, count_draws, select
+from runners.arrays import Array, Parameters, count_draws, repeated, select
 from runners.errors import ModelError, describe_draw
-from runners.evaluator.calls import argument, batches
+from runners.evaluator.calls import argument, batches, leniently
 from runners.model import Model
 
 
 def derive(model: Model, parameters: Parameters) -> dict[str, Array]:
     """name → a value for each draw; NaN where the model's `derived` fails or gives no number."""
-    size = count_draws(parameters)
-    fixed = {name: np.full(size, value) for name, value in model.prior.fixed.items()}
+    fixed = repeated(model.prior.fixed, count_draws(parameters))
     if model.derived is None:
         return fixed
-    parts = [part for batch in batches(model, parameters) for part in _leniently(model, batch)]
+    # A fault at some draws must not cost a whole run.
+    parts = leniently(partial(checked_derived, model), batches(model, parameters))
     return fixed | {
-        name: np.concatenate([found.get(name, np.full(count, np.nan)) for count, found in parts])
-        for name in dict.fromkeys(name for _, found in parts for name in found)
+        name: np.concatenate([(found or {}).get(name, np.full(n, np.nan)) for n, found in parts])
+        for name in dict.fromkeys(name for _, found in parts for name in found or {})
     }
 
 
@@ -30,17 +31,6 @@ def derive_where(model: Model, parameters: Parameters, wanted: Array) -> dict[st
     for name, each in found.items():
         values[name][wanted] = each
     return values
-
-
-def _leniently(model: Model, batch: Parameters) -> list[tuple[int, dict[str, Array]]]:
-    """Counts of draws, each with its values. A fault at some draws must not cost a whole run."""
-    size = count_draws(batch)
-    try:
-        return [(size, checked_derived(model, batch))]
-    except ModelError:
-        halves = np.array_split(np.arange(size), 2) if size > 1 else []
-        parts = [part for half in halves for part in _leniently(model, select(batch, half))]
-        return parts or [(1, {})]
 
 
 def checked_derived(model: Model, batch: Parameters) -> dict[str, Array]:

@@ -6,18 +6,16 @@ import numpy as np
 
 from runners.arrays import normalised
 from runners.evaluator.derived import derive, derive_where
-from runners.evidence.summaries import summarise
+from runners.evidence.summaries import NO_WEIGHT, summarise
 from runners.model import Model
 from runners.result import Result
-
-_NO_WEIGHT = 1e-12  # Of the posterior. Such draws, from hot rungs, may lie where a model fails.
 
 
 def with_derived(model: Model, result: Result) -> Result:
     if not (model.derived or model.prior.fixed):
         return result
     pool, shape = result.chain.pool, result.chain.log_likelihood.shape
-    derived = derive_where(model, pool.parameters, normalised(pool.log_weight) > _NO_WEIGHT)
+    derived = derive_where(model, pool.parameters, normalised(pool.log_weight) > NO_WEIGHT)
     flat = {name: trace.ravel() for name, trace in result.chain.posterior.items()}
     found, missing = derive(model, flat), np.full(shape, np.nan)
     traces = {name: found.get(name, missing).reshape(shape) for name in derived}

@@ -58,7 +58,7 @@ class PriorChange:
         if [factor.names for factor in new.prior.factors] != list(self._stored_densities):
             return Reweighted.refused(OTHER_PARAMETERS)
         moved = [n for n, values in draws.items() if (values != self._stored_draws[n]).any()]
-        if _transform_changed(self._stored, new, moved):
+        if self._transform_changed(new, draws, moved):
             return Reweighted.refused(NO_DENSITY)
         draws = select(draws, supported(new, draws))
         if not supported(self._stored, draws).all():
@@ -171,6 +171,17 @@ class PriorChange:
         points = select(pool.parameters, np.unique(chosen))
         return points, log_likelihood(self._stored, points)
 
+    def _transform_changed(self, new: Model, draws: Parameters, moved: list[str]) -> bool:
+        """Whether a factor that lacks a density in either model has changed."""
+        if self._stored.prior.has_density and new.prior.has_density:
+            return False
+        factors = self._stored.prior.resolved(self._stored_draws), new.prior.resolved(draws)
+        return any(
+            old.has_density != other.has_density
+            or not (old.has_density or set(factor.names).isdisjoint(moved))
+            for (factor, old), (_, other) in zip(*factors, strict=True)
+        )
+
     @cached_property
     def _stored_mass(self) -> tuple[float, float]:
         return _log_mass(self._stored)
@@ -190,18 +201,6 @@ def _quantiles(dimension: int) -> Array:
 
 def supported(model: Model, draws: Parameters) -> Array:
     return (model.prior.log_density(draws) > -np.inf) & model.allows(draws)
-
-
-def _transform_changed(stored: Model, new: Model, moved: list[str]) -> bool:
-    """Whether a factor that lacks a density in either model has changed."""
-    if stored.prior.has_density and new.prior.has_density:
-        return False
-    pairs = zip(*(model.prior.resolved(prior_draws(model)) for model in (stored, new)), strict=True)
-    return any(
-        old.has_density != other.has_density
-        or not (old.has_density or set(factor.names).isdisjoint(moved))
-        for (factor, old), (_, other) in pairs
-    )
 
 
 def _log_density(factor: Factor, prior: Prior, parameters: Parameters) -> Array:

@@ -11,6 +11,7 @@ from runners.priors import Direction
 from runners.result import ParameterSummary
 from runners.samples import Chain
 
+NO_WEIGHT = 1e-12  # Of the posterior. Such draws, from hot rungs, may lie where a model fails.
 _LEVELS = np.array([0.025, 0.158655, 0.5, 0.841345, 0.975])
 
 
@@ -29,7 +30,7 @@ def summarise(
     summaries = []
     for name, trace in chain.posterior.items():
         values, unit = chain.pool.parameters[name], model.units.get(name, units.get(name, ""))
-        held = (shares > 1e-12) & ~np.isnan(values)
+        held = (shares > NO_WEIGHT) & ~np.isnan(values)
         values, weights = values[held], shares[held] / shares[held].sum()
         maxima = np.array([best_fit.get(name, np.nan), mode.get(name, np.nan)], dtype=float)
         if period := periods.get(name):

@@ -92,7 +92,10 @@ class Ascent:
         return self.beta * log_likelihood + log_standard_normal(np.nan_to_num(z) / self.widening)
 
     def maximise(
-        self, iterations: int, arrived: Callable[[], Calling[bool]] | None = None
+        self,
+        iterations: int,
+        arrived: Callable[[], Calling[bool]] | None = None,
+        roughly: bool = False,
     ) -> Calling[None]:
         """Until it gains no more, or has `arrived` somewhere that needs no more steps."""
         if np.isnan(self.gain_left):
@@ -107,7 +110,9 @@ class Ascent:
             stalls = 0 if gain > tolerance else stalls + 1
             if self.gain_left < (_NEAR if predictable else tolerance if stalls else 0):
                 return
-            if stalls >= 3 + (not self.stationary) or (arrived and (yield from arrived())):
+            if stalls >= 3 + (not self.stationary) or (roughly and self.stationary):
+                return
+            if arrived and (yield from arrived()):
                 return
             if stalls in (1, 2) and not self.stationary:  # A steep slope that leads nowhere
                 self.coarse |= stalls == 2

@@ -160,13 +160,8 @@ def _tempered(
         return float(power * (height - log_standard_normal(z)) + log_standard_normal(z))
 
     ascent = replace(_ascent(landscape, z, with_power(z, height, beta)), beta=beta)
-
-    def near_enough() -> Calling[bool]:
-        yield from list[Array]()  # It takes no call.
-        return ascent.stationary
-
     yield from ascent.rescale()
-    yield from ascent.maximise(landscape.iterations, near_enough)
+    yield from ascent.maximise(landscape.iterations, roughly=True)
     return ascent.x, with_power(ascent.x, ascent.value, 1 / beta)
 
 

@@ -1,6 +1,7 @@
 """Cheap looks for signs of another mode. Each gives the few starts that are worth a climb."""
 
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
@@ -19,6 +20,12 @@ _EXPLAINED = 0.85  # A steepness above which a draw is on the peak's own slope
 _EXACT = 0.03  # A misfit that shows the peak to be a normal, far out
 _SIDE = 3  # Points on each side of the peak, in the coarsest scan
 _EDGE = 3.0  # Of the prior's bulk
+
+
+class _Screened(NamedTuple):
+    z: Array
+    heights: Array
+    steepness: Array
 
 
 def odd_draws(landscape: Landscape, count: int, waves: int) -> Array:
@@ -92,11 +99,11 @@ def like_images(landscape: Landscape, peak: Peak) -> tuple[Array, Array]:
     ]
     tried = [_screened(landscape, np.vstack([flipped, *mixed]))]
     moves, least = swaps(landscape, summit, pairs)[1], np.inf
-    while len((latest := _screened(landscape, moves))[0]):
+    while len((latest := _screened(landscape, moves)).z):
         tried.append(latest)
-        if not latest[2].min() < least:
+        if not latest.steepness.min() < least:
             break
-        base, least = latest[0][latest[2].argmin()], latest[2].min()
+        base, least = latest.z[latest.steepness.argmin()], latest.steepness.min()
         unmoved = base == summit
         further = swaps(landscape, base, [pair for pair in pairs if unmoved[list(pair)].all()])[1]
         moves = np.vstack([further, np.where(units[unmoved], -base, base)])
@@ -107,14 +114,14 @@ def like_images(landscape: Landscape, peak: Peak) -> tuple[Array, Array]:
     return highest(z[parted], heights[parted], len(landscape.bases) + 1), z[near_copy]
 
 
-def _screened(landscape: Landscape, z: Array) -> tuple[Array, Array, Array]:
-    """Those points that lie on no known peak, with their heights and `_steepness`."""
+def _screened(landscape: Landscape, z: Array) -> _Screened:
+    """Those points that lie on no known peak."""
     findings = landscape.findings
     z = findings.symmetry.in_order(np.unique(z, axis=0))
     for known in findings.peaks:
         z = z[known.distances(findings.folding.aligned(z, known.summit[None])) > _FAR]
     heights = landscape.height(z)
-    return z, heights, _steepness(landscape, z, heights)
+    return _Screened(z, heights, _steepness(landscape, z, heights))
 
 
 def coarse_scans(landscape: Landscape, points: int, count: int) -> Array:

@@ -16,6 +16,7 @@ class Angular(Prior):
     leaves the prior as it is, so the sampler moves the cut away from the posterior.
     """
 
+    triangular = False
     period: float
     """Of the first parameter."""
 

@@ -24,6 +24,11 @@ class Prior(ABC):
     discrete = False
 
     @property
+    def triangular(self) -> bool:
+        """Whether each parameter is a curve of its own coordinate, which can then be checked."""
+        return self.dimension == self.outputs == 1
+
+    @property
     def outputs(self) -> int:
         """How many parameters it gives. They may outnumber its coordinates."""
         return self.dimension

@@ -8,15 +8,11 @@ from scipy.special import log_ndtr
 
 from runners.arrays import Array
 from runners.errors import ModelError
-from runners.priors.angles import Angular
 from runners.priors.base import Curve, Prior, Section
 from runners.priors.cube import UnitCube
-from runners.priors.discrete import Categorical
 from runners.priors.factor import Factor
 from runners.priors.joint import JointPrior
 from runners.priors.limits import FAR, LOG_ROOT_TWO_PI, NORMALISATION
-from runners.priors.multivariate import MultivariateNormal
-from runners.priors.ordered import OrderStatistics
 from runners.priors.table_cache import table_of
 from runners.priors.univariate import Distribution
 
@@ -84,15 +80,14 @@ def require_resolved(
 
 
 def _columns(factor: Factor, prior: Prior, z: Array) -> list["_Column"]:
-    """Those that can be checked. A user's map of several parameters need not be one to one."""
     start, own = factor.columns.start, z[:, factor.columns]
-    if isinstance(prior, MultivariateNormal | OrderStatistics):
+    if not prior.triangular:
+        return []
+    if prior.dimension > 1:
         return [
             _Column(name, start + index, Section(prior, own, index), own[:, index])
             for index, name in enumerate(factor.names)
         ]
-    if prior.dimension + prior.outputs > 2 or isinstance(prior, Angular | Categorical | UnitCube):
-        return []
     if not (column := _Column(factor.label, start, prior, own[:, 0])).monotone():
         return []
     if prior.has_density:

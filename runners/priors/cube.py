@@ -14,6 +14,8 @@ from runners.priors.limits import TINY
 class UnitCube(Prior):
     """`function` takes one point of the cube or, if `vectorised`, an array of them."""
 
+    triangular = False
+
     def __init__(self, function: Callable[[Array], Any], dimension: int, vectorised: bool) -> None:
         self._function, self.dimension, self._vectorised = function, dimension, vectorised
 

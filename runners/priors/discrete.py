@@ -28,6 +28,7 @@ class Categorical(Prior):
     """
 
     discrete = True
+    triangular = False
 
     def __init__(self, values: Sequence[float], weights: ArrayLike | None = None) -> None:
         self.values = np.array(values, dtype=float)

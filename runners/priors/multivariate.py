@@ -17,6 +17,8 @@ _ROUNDING = 1e-9  # Of a sum of fractions
 
 
 class MultivariateNormal(Prior):
+    triangular = True
+
     def __init__(self, mean: ArrayLike, covariance: ArrayLike) -> None:
         self._mean = np.array(mean, dtype=float)
         self.dimension = len(self._mean)

@@ -35,6 +35,8 @@ def ordered_prior(each: Prior, size: int) -> Prior:
 
 
 class OrderStatistics(Prior):
+    triangular = True
+
     def __init__(self, each: Prior, size: int) -> None:
         self._each, self.dimension = each, size
 

@@ -10,7 +10,7 @@ from runners.densities.mixture import Mixture
 from runners.run import Run
 from runners.tempering.reference import THIN
 
-_CANDIDATES = 8  # For each draw. They cost no calls.
+CANDIDATES = 8  # For each draw. They cost no calls.
 
 
 @dataclass(frozen=True)
@@ -89,13 +89,13 @@ def draw(run: Run, references: Sequence[Mixture], shares: Array, size: int, fit:
 
     Each is still a draw from the blend. They come in the order of their strata.
     """
-    counts = run.rng.multinomial(_CANDIDATES * size, shares)
+    counts = run.rng.multinomial(CANDIDATES * size, shares)
     pairs = zip(references, counts, strict=True)
     z = np.vstack([reference.sample(count, run.rng)[0] for reference, count in pairs if count])
     with np.errstate(invalid="ignore"):  # At void draws
         ratios = blended(log_ratios_at(references, z, fit.log_density(z[None])[0]), shares)
         order = np.argsort(ratios - log_standard_normal(z))
-    z = z[order[_CANDIDATES * np.arange(size) + run.rng.integers(_CANDIDATES, size=size)]]
+    z = z[order[CANDIDATES * np.arange(size) + run.rng.integers(CANDIDATES, size=size)]]
     return Batch(shares, z, run.evaluator.log_likelihood(z))
 
 

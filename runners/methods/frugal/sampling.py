@@ -9,7 +9,7 @@ from runners.arrays import Array, normalised
 from runners.evidence import diagnostics as checks
 from runners.evidence.pareto import UNRELIABLE, pareto_k
 from runners.methods.frugal.adaptation import pilot_size
-from runners.methods.frugal.batches import Batch, Pooled, blended, draw, log_ratios_at
+from runners.methods.frugal.batches import CANDIDATES, Batch, Pooled, blended, draw, log_ratios_at
 from runners.methods.frugal.search import follow_up
 from runners.methods.frugal.state import State
 from runners.modes.landscape import highest
@@ -128,7 +128,9 @@ def _between_strata(final: Batch, weights: Array) -> float:
     ratios[np.isfinite(final.log_likelihood)] = len(ratios) * weights
     # The ends, where the heaviest lie, count twice as the others do.
     within = np.mean(np.diff(np.pad(ratios, 1, mode="reflect")) ** 2) / 2
-    return float(np.clip(ratios.var() - within, 0, _MOST_CREDIT * ratios.var()))
+    # The candidates that were sorted into strata are themselves a sample.
+    between = (1 - 1 / CANDIDATES) * (ratios.var() - within)
+    return float(np.clip(between, 0, _MOST_CREDIT * ratios.var()))
 
 
 def audit(run: Run, state: State) -> None:
