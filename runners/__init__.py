@@ -1,5 +1,6 @@
 """The numerical core: a model in, its evidence out."""
 
+from runners.adapters import from_bilby, from_cobaya, from_numpyro, from_pymc
 from runners.adapters.transform import from_transform
 from runners.checkpoint import Checkpoint
 from runners.errors import ModelError, UntrustedError
@@ -25,5 +26,9 @@ __all__ = [
     "UntrustedError",
     "advance",
     "estimate_evidence",
+    "from_bilby",
+    "from_cobaya",
+    "from_numpyro",
+    "from_pymc",
     "from_transform",
 ]

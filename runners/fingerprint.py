@@ -42,7 +42,7 @@ class Probe:
     def by(cls, evaluator: Evaluator) -> "Probe":
         points, log_likelihood = validate(evaluator)
         listed = {name: values.tolist() for name, values in points.items()}
-        return cls(listed, _listed(_log_prior(evaluator.model, points)), _listed(log_likelihood))
+        return cls(listed, _listed(evaluator.model.log_prior(points)), _listed(log_likelihood))
 
     def highest(self, count: int) -> "Probe":
         """At so many of its points."""
@@ -56,9 +56,7 @@ class Probe:
         return replace(self, log_likelihood=_listed(values))
 
     def same_prior(self, model: Model) -> bool:
-        if not (
-            self._same_names(model) and _close(_log_prior(model, self._points), self.log_prior)
-        ):
+        if not (self._same_names(model) and _close(model.log_prior(self._points), self.log_prior)):
             return False
         if model.prior.has_density:
             return True
@@ -71,7 +69,7 @@ class Probe:
         """Whether ln L is unchanged at those of the points that the model's prior allows."""
         if not self._same_names(model):
             return False
-        inside = np.isfinite(_log_prior(model, self._points))
+        inside = np.isfinite(model.log_prior(self._points))
         inside &= np.array([value is not None for value in self.log_prior])
         # A narrower prior may allow none of them; the likelihood may still be defined there.
         inside = inside if inside.any() else ~inside
@@ -129,7 +127,7 @@ class PosteriorProbe(Probe):
         noise = next((d.value for d in result.diagnostics if d.name == "solver_noise"), 0.0)
         tolerance = max(_SHARE_OF_ERROR * result.log_z_error, _LEAST_TOLERANCE) + 10 * noise
         listed = {name: column.tolist() for name, column in points.items()}
-        return cls(listed, _listed(_log_prior(model, points)), _listed(values), size, tolerance)
+        return cls(listed, _listed(model.log_prior(points)), _listed(values), size, tolerance)
 
     def matches(self, model: Model) -> bool:
         if not self._same_names(model):
@@ -138,7 +136,7 @@ class PosteriorProbe(Probe):
         # In the same batches as at first, since a solver's noise may depend on them.
         parts = [slice(self.draws), slice(self.draws, None)] if points else [slice(None)]
         values = np.concatenate([_lenient(model, select(points, part)) for part in parts])
-        return self._agree(values + _log_prior(model, points), stored, self.draws)
+        return self._agree(values + model.log_prior(points), stored, self.draws)
 
     def matches_at(self, model: Model, samples: Samples, size: int) -> bool:
         """The same test at `size` of the run's stored draws: most from the posterior, some not."""
@@ -149,8 +147,8 @@ class PosteriorProbe(Probe):
         rng, draws = np.random.default_rng(1), size * 3 // 4
         posterior = resample(normalised(samples.log_weight), draws, rng)
         drawn = samples[np.r_[posterior, rng.integers(len(samples.log_weight), size=size - draws)]]
-        log_prior = _log_prior(model, drawn.parameters)
-        if model.constrained:  # The stored prior is normalised again, by a mass that we lack.
+        log_prior = model.log_prior(drawn.parameters)
+        if model.constrained or model.log_prior_factor:  # The stored prior is normalised again.
             log_prior += drawn.log_prior[0] - log_prior[0]
         values = _lenient(model, drawn.parameters) + log_prior
         agree = self._agree(values, drawn.log_likelihood + drawn.log_prior, draws)
@@ -224,10 +222,6 @@ class Observed:
         return cls(**stored)
 
 
-def _log_prior(model: Model, points: dict[str, Array]) -> Array:
-    return np.where(model.allows(points), model.prior.log_density(points), -np.inf)
-
-
 def _same_derived(model: Model, samples: Samples) -> bool:
     """The model may have more of them than were stored."""
     now = derive(model, samples.parameters) if samples.derived else {}
@@ -247,7 +241,7 @@ def _unlisted(values: list[float | None]) -> Array:
 
 def _lenient(model: Model, points: dict[str, Array], caller: Caller | None = None) -> Array:
     """ln L; −inf outside the prior, and where the model fails."""
-    inside = np.isfinite(_log_prior(model, points))
+    inside = np.isfinite(model.log_prior(points))
     return Evaluator.of(model, caller).log_likelihood_of(points, inside, "lenient")
 
 

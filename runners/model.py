@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from runners.arrays import Array, Parameters, count_draws
+from runners.arrays import Array, Parameters, count_draws, select
 from runners.errors import ModelError
 from runners.priors import JointPrior
-from runners.priors.constraint import within
+from runners.priors.constraint import log_factor, log_mass, within
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,8 @@ class Model:
         power: the likelihood is raised to this power.
         vectorised: False if `log_likelihood`, `pointwise` and `derived` take one draw, of numbers.
         constraint: draws → n booleans. The prior is cut to where it holds, and normalised again.
+        log_prior_factor: draws → ln of a factor that multiplies the prior, which is normalised
+            again. Such a model has no information criteria, and its sweeps make fresh runs.
         pointwise: draws → ln L of each observation given the others, shape (n, observations).
         simulate: one draw (name → number) and a generator → the model's data table, with newly
             simulated values in place of the observed ones.
@@ -58,6 +60,7 @@ class Model:
     power: float = 1.0
     vectorised: bool = True
     constraint: Callable[[Parameters], Any] | None = None
+    log_prior_factor: Callable[[Parameters], Any] | None = None
     pointwise: Callable[[Any], Any] | None = None
     simulate: Callable[[Mapping[str, float], np.random.Generator], Any] | None = None
     derived: Callable[[Any], Mapping[str, Any]] | None = None
@@ -92,3 +95,23 @@ class Model:
         if not self.constrained:
             return np.ones(count_draws(parameters), dtype=bool)
         return within(self.prior, self.constraint, parameters)
+
+    def log_factor(self, parameters: Parameters) -> Array:
+        """`log_prior_factor` at each draw, checked; 0 if there is none."""
+        return log_factor(self.prior, self.log_prior_factor, parameters)
+
+    def log_prior(self, parameters: Parameters) -> Array:
+        """With the cut and the factor, but not normalised again."""
+        values = np.where(self.allows(parameters), self.prior.log_density(parameters), -np.inf)
+        if self.log_prior_factor and (inside := values > -np.inf).any():
+            values[inside] += self.log_factor(select(parameters, inside))
+        return values
+
+    def log_prior_mass(self, precision: float, rng: np.random.Generator) -> tuple[float, float]:
+        """ln of the integral of that, with its error."""
+        return log_mass(self.prior, self.constraint, precision, rng, self.log_prior_factor)
+
+    @property
+    def transform_is_prior(self) -> bool:
+        """Whether the transform alone gives draws from the prior, before any cut."""
+        return not (self.log_prior_factor or self.prior.unconstrained)

@@ -1,15 +1,18 @@
 """Running a method on a model, to its end or to a checkpoint."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from types import ModuleType
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
 from runners.checkpoint import Checkpoint, SavedState
-from runners.errors import UntrustedError
+from runners.errors import ModelError, UntrustedError
 from runners.evaluator import Evaluator
 from runners.evaluator.caller import Caller, Overdue, Workers
 from runners.evaluator.charts import Charts
@@ -17,29 +20,55 @@ from runners.evaluator.journal import Journal
 from runners.evaluator.validation import validate
 from runners.evaluator.visited import Visited
 from runners.evidence.derived import with_derived
-from runners.methods import frugal, paper, tempering
+from runners.evidence.prior_factor import with_prior_factor
+from runners.given import given_samples
+from runners.methods import bridge, frugal, paper, tempering
+from runners.methods.bridge.given import as_hints, can_bridge
 from runners.methods.exact import exact
 from runners.model import Model
-from runners.priors.constraint import log_mass
 from runners.result import Result
 from runners.run import Run, Status
-from runners.settings import Settings
+from runners.samples import Samples
+from runners.settings import BRIDGE, Method, Settings
 
-_STAGES: dict[str, ModuleType] = {"tempering": tempering, "frugal": frugal, "paper": paper}
+_STAGES = {"tempering": tempering, "frugal": frugal, "paper": paper, "bridge": bridge}
 _WORTH_SAVING = 1.0  # Seconds of journalled calls, beside which a copy of the state costs little
 
 
 def estimate_evidence(
-    model: Model, *, seed: int = 1, allow_untrusted: bool = False, **settings: Any
+    model: Model,
+    *,
+    seed: int = 1,
+    allow_untrusted: bool = False,
+    draws: Any = None,
+    weights: ArrayLike | None = None,
+    **settings: Any,
 ) -> Result:
     """ln Z of a model, in this process and with no tracking. `settings` are those of `Settings`.
+
+    Args:
+        draws, weights: from the posterior, as `given_samples` takes them, for bridge sampling.
 
     Raises:
         UntrustedError: if a diagnostic fails, unless `allow_untrusted`.
     """
-    result = advance(model, Settings(**settings), seed)
+    result = advance(model, Settings(**settings), seed, draws=samples_for(model, draws, weights))
     assert isinstance(result, Result)
     return result if allow_untrusted else require_trusted(result)
+
+
+def samples_for(model: Model, draws: Any, weights: ArrayLike | None) -> Samples | None:
+    if draws is None and weights is not None:
+        raise ModelError("weights are those of draws: give the draws too.")
+    if draws is None or not model.prior.names:
+        return None
+    return given_samples(draws, weights, model.prior.names)
+
+
+def method_for(model: Model, settings: Settings, draws: Samples | None) -> Method:
+    """Draws that cannot be bridged from only guide a fresh run."""
+    bridged = model.prior.unconstrained or (draws and can_bridge(model, draws))
+    return BRIDGE if bridged else settings.method
 
 
 def require_trusted(result: Result) -> Result:
@@ -62,6 +91,7 @@ def advance(
     checkpoint: Checkpoint | None = None,
     seconds: float = np.inf,
     workers: Workers | None = None,
+    draws: Samples | None = None,
 ) -> Result | Checkpoint:
     """Run to the end or, after `seconds`, to a checkpoint.
 
@@ -69,21 +99,30 @@ def advance(
     """
     start = checkpoint or Checkpoint(Journal())
     journal, deadline = start.journal.reopened(), time.monotonic() + seconds
-    caller = Caller(model, settings.method.frugal, journal, replace(start.pace), workers, deadline)
     # The matrices are small, and the order of a threaded sum would depend on the machine.
     with threadpool_limits(1):
         if not model.prior.dimension:
             return with_derived(model, exact(model))
-        return _advance(caller, settings, seed, start.state)
+        method = _STAGES[method_for(model, settings, draws).name]
+        if draws and method is not bridge:
+            model = as_hints(model, draws)
+        frugally, pace = settings.method.frugal, replace(start.pace)
+        caller = Caller(model, frugally, journal, pace, workers, deadline)
+        begin = partial(bridge.begin, draws=draws, seed=seed) if method is bridge else method.begin
+        return _advance(method, begin, caller, settings, seed, start.state)
 
 
 def _advance(
-    caller: Caller, settings: Settings, seed: int, saved: SavedState | None
+    method: ModuleType,
+    begin: Callable[[Run], Any],
+    caller: Caller,
+    settings: Settings,
+    seed: int,
+    saved: SavedState | None,
 ) -> Result | Checkpoint:
-    method = _STAGES[settings.method.name]
     run, state = saved.resume(caller, settings) if saved else (_new(caller, settings, seed), None)
     try:
-        state = state or method.begin(_checked(run))
+        state = state or begin(_checked(run))
         steps = method.steps(run, state)
         while next(steps) or time.monotonic() < caller.deadline:
             if caller.unsaved >= _WORTH_SAVING:
@@ -92,7 +131,7 @@ def _advance(
         saved = SavedState.of(run, state)
         caller.saved()
     except StopIteration as finished:
-        result = with_derived(caller.model, finished.value)
+        result = with_derived(caller.model, with_prior_factor(caller.model, finished.value))
         return replace(result, journal=caller.journal if caller.frugal else None)
     except Overdue as overdue:
         run.evaluator.calls -= overdue.waiting
@@ -112,5 +151,5 @@ def _checked(run: Run) -> Run:
     validate(evaluator)
     # The frugal method's draws must not depend on the precision, for a tighter run to reuse them.
     rng = run.rng.spawn(1)[0] if evaluator.caller.frugal else run.rng
-    run.log_prior_mass = [*log_mass(model.prior, model.constraint, run.settings.precision / 4, rng)]
+    run.log_prior_mass = [*model.log_prior_mass(run.settings.precision / 4, rng)]
     return run

@@ -43,6 +43,7 @@ class Samples:
         tempering: None for independent draws, whose sum is then known to `log_z_error`.
         log_prior_mass_error: the error of a constrained prior's normalisation.
         derived: name → (n,), the fixed and derived parameters; NaN at draws of no weight.
+        cube: (n, dimension), the points of the unit cube, if a nested sampler has given them.
     """
 
     parameters: dict[str, Array]
@@ -53,6 +54,7 @@ class Samples:
     log_prior_mass_error: float = 0.0
     log_z_error: float = 0.0
     derived: dict[str, Array] = field(default_factory=dict)
+    cube: Array | None = None
 
     def __getitem__(self, index: Array) -> "Samples":
         def at(record: Any, *names: str) -> dict[str, Any]:
@@ -63,6 +65,7 @@ class Samples:
             self,
             parameters=select(self.parameters, index),
             derived=select(self.derived, index),
+            cube=None if self.cube is None else self.cube[index],
             tempering=record and replace(record, **at(record, "log_reference", "rung", "replica")),
             **at(self, "log_likelihood", "log_prior", "log_weight"),
         )

@@ -35,7 +35,10 @@ PRESETS = {
     "frugal": Method("frugal", "1", (), 0.1, 20_000, 100, frugal=True),
     "paper": Method("paper", "2", ("1",), 0.02, 20_000_000, 5000),
 }
-METHODS = {method.name: method for method in PRESETS.values()}
+BRIDGE = PRESETS["default"]._replace(name="bridge", version="1", earlier_versions=())
+"""For given draws. It searches as deeply as the preset does, and has that one's settings."""
+
+METHODS = {method.name: method for method in (*PRESETS.values(), BRIDGE)}
 
 
 @dataclass(frozen=True)

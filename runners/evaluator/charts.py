@@ -22,7 +22,7 @@ _LEAST_GAIN = 0.7  # A shear must at least halve an angle's circular variance.
 class Charts:
     """
     Attributes:
-        centres: (dimension,), of the priors on the sphere.
+        centres: (dimension,), of the priors on the sphere, and of an `Unconstrained` one.
         circles: (c,), the columns whose two ends meet.
         shear: (c, c), whole numbers that take the chart's quantiles to the prior's. So an orbit's
             ω + M, which data fix far better than ω or M, can be a coordinate.

@@ -125,7 +125,15 @@ class Evaluator:
         if self.visited:
             if z is None or self.model.prior.invertible:
                 z = self.locate(np.zeros((len(log_likelihood), self.dimension)), parameters)
-            self.visited.add(z, np.where(np.isfinite(z).all(axis=1), log_likelihood, -np.inf))
+            possible = np.isfinite(z).all(axis=1) & np.isfinite(log_likelihood)
+            factors = self.model.log_factor(select(parameters, possible))
+            self.visited.add(z[possible], log_likelihood[possible] + factors)
+
+    def log_correction(self, z: Array) -> Array:
+        """What ln L at points (n, d) has had added, for a prior that is not normal in z."""
+        if (prior := self.model.prior.unconstrained) is None:
+            return np.zeros(len(z))
+        return prior.log_correction(self.charts.to_prior(z), self.charts.centres)
 
     def log_likelihood_of(
         self, parameters: Parameters, where: Array | bool = True, purpose: Purpose = "strict"
@@ -155,7 +163,12 @@ class Evaluator:
         values = np.full(len(z), -np.inf)
         if real.any():
             points = z if real.all() else z[real]
-            values[real] = self.log_likelihood_of(self.parameters(points), purpose=purpose)
+            parameters = self.parameters(points)
+            if self.model.transform_is_prior:
+                values[real] = self.log_likelihood_of(parameters, purpose=purpose)
+            else:  # The rest of the prior is sampled as if it were part of the likelihood.
+                rest = self.model.log_factor(parameters) + self.log_correction(points)
+                values[real] = rest + self.log_likelihood_of(parameters, rest > -np.inf, purpose)
         if self.visited:
             self.visited.add(z, values)
         return values

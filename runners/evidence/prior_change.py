@@ -6,7 +6,7 @@ from functools import cache, cached_property, lru_cache
 import numpy as np
 from scipy.special import ndtri
 
-from runners.arrays import Array, Parameters, normalised, select
+from runners.arrays import Array, Parameters, count_draws, normalised, select
 from runners.errors import ModelError
 from runners.evaluator import log_likelihood
 from runners.evidence.gaps import Gaps
@@ -14,7 +14,6 @@ from runners.evidence.reweighting import Reweighted, Reweighter
 from runners.evidence.scanning import Scanner
 from runners.model import Model
 from runners.priors import Prior
-from runners.priors.constraint import log_mass
 from runners.priors.factor import Factor
 from runners.samples import Samples
 
@@ -28,6 +27,7 @@ LARGEST_FALL_UNTEMPERED = 5.0  # No hot rung has looked beyond the posterior.
 OTHER_PARAMETERS = "the parameters differ from the stored run's"
 WIDER_SUPPORT = "the prior reaches beyond the stored prior's support"
 NO_DENSITY = "the prior has no density to reweight by"
+NO_TRANSFORM = "the prior cannot be drawn from, to show where the draws fall short"
 OTHER_LIKELIHOOD = "the hyperparameter enters the likelihood"
 
 _PRIOR_DRAWS = 1024
@@ -60,6 +60,8 @@ class PriorChange:
         moved = [n for n, values in draws.items() if (values != self._stored_draws[n]).any()]
         if self._transform_changed(new, draws, moved):
             return Reweighted.refused(NO_DENSITY)
+        if not same_beyond_transform(self._stored, new, self._pool.parameters):
+            return Reweighted.refused(NO_TRANSFORM)
         draws = select(draws, supported(new, draws))
         if not supported(self._stored, draws).all():
             return Reweighted.refused(WIDER_SUPPORT)
@@ -199,6 +201,17 @@ def _quantiles(dimension: int) -> Array:
     return np.random.default_rng(0).permuted(np.tile(z[:, None], dimension), axis=0)
 
 
+def same_beyond_transform(stored: Model, new: Model, posterior: Parameters) -> bool:
+    """False if the priors differ, and either is more than its transform."""
+    if stored.transform_is_prior and new.transform_is_prior:
+        return True
+    places = select(posterior, slice(None, None, count_draws(posterior) // _PRIOR_DRAWS + 1))
+    return all(
+        np.array_equal(stored.log_prior(draws), new.log_prior(draws))
+        for draws in (places, prior_draws(stored), prior_draws(new))
+    )
+
+
 def supported(model: Model, draws: Parameters) -> Array:
     return (model.prior.log_density(draws) > -np.inf) & model.allows(draws)
 
@@ -210,4 +223,4 @@ def _log_density(factor: Factor, prior: Prior, parameters: Parameters) -> Array:
 
 def _log_mass(model: Model) -> tuple[float, float]:
     # The same random numbers serve every model, so that equal priors cancel exactly.
-    return log_mass(model.prior, model.constraint, _MASS_PRECISION, np.random.default_rng(0))
+    return model.log_prior_mass(_MASS_PRECISION, np.random.default_rng(0))

@@ -15,7 +15,7 @@ def thin(
     """
     if len(weights) <= size:
         return np.arange(len(weights)), np.ones(len(weights))
-    merit = tempered / tempered.sum() + 0.7 * weights / weights.sum() + 0.3 / len(weights)
+    merit = tempered / max(tempered.sum(), 1) + 0.7 * weights / weights.sum() + 0.3 / len(weights)
     chances = np.minimum(merit * size / merit.sum(), 1)
     for _ in range(8):  # Hand the room that certain draws cannot use to the others.
         chances = np.minimum(chances * size / chances.sum(), 1)

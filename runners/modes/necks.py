@@ -20,11 +20,14 @@ from runners.optimise import triangular
 _FIRST, _KEPT = 0.04, 0.25  # The outermost share of the posterior, and then of each level's draws
 _LEAST_SHARE = 1e-4  # Of Z, in one level. A neck has tens of them, and they fall off slowly.
 _MOST_LEVELS = 60
+_MOST_DIMENSIONS = 100  # A level's memory grows as their cube, and here reaches a gigabyte.
 
 
 def necks(landscape: Landscape) -> list[Peak]:
     """Stretches that the mixture neglects, along each coordinate that drives its warp."""
     drivers = landscape.coverage.mixture.warp.drivers
+    if landscape.dimension > _MOST_DIMENSIONS:
+        return []
     ends = (_follow(landscape, column, side) for column in drivers for side in (-1, 1))
     return [stretch for end in ends for stretch in end]
 

@@ -14,6 +14,7 @@ from runners.priors.base import Prior, held_transform
 from runners.priors.copies import Copies
 from runners.priors.multivariate import from_scipy
 from runners.priors.ordered import Ordered, ordered_prior
+from runners.priors.unconstrained import Unconstrained
 from runners.priors.univariate import Distribution
 from runners.priors.variables import as_classic
 
@@ -65,7 +66,7 @@ class Factor:
         """This factor's values, given all of z. They are integers if the prior is discrete."""
         prior, own = self.prior(earlier), z[:, self.columns]
         try:
-            if centres is not None and isinstance(self.given, Angular):
+            if centres is not None and isinstance(self.given, Angular | Unconstrained):
                 values = self.given.from_chart(own, centres[self.columns])
             else:
                 values = held_transform(prior, own)

@@ -14,8 +14,9 @@ from runners.priors.angles import Angular
 from runners.priors.base import Prior
 from runners.priors.factor import Factor
 from runners.priors.limits import FAR
-from runners.priors.locating import is_invertible, located_columns
+from runners.priors.locating import drawn_columns, is_invertible, is_placeable, located_columns
 from runners.priors.ordered import MOST_ORDERS, Ordered
+from runners.priors.unconstrained import Unconstrained
 
 
 class JointPrior:
@@ -96,6 +97,17 @@ class JointPrior:
         return all(is_invertible(prior) for _, prior in self._at_medians)
 
     @property
+    def placeable(self) -> bool:
+        """Whether `coordinates_of` can place draws."""
+        return all(is_placeable(prior) for _, prior in self._at_medians)
+
+    @property
+    def unconstrained(self) -> Unconstrained | None:
+        """A probabilistic program's prior, which is then the only one."""
+        given = self.factors[0].given if self.factors else None
+        return given if isinstance(given, Unconstrained) else None
+
+    @property
     def labels(self) -> list[str]:
         """For each column of z, in messages."""
         return [
@@ -148,6 +160,12 @@ class JointPrior:
                     drawn = _values(factor, z, parameters, centres, nearer)
                     parameters.update(zip(factor.names, drawn.T, strict=True))
         return located
+
+    def coordinates_of(self, parameters: Parameters, rng: np.random.Generator) -> Array:
+        """z at which `transform` gives these draws; NaN outside the support."""
+        with np.errstate(all="ignore"):
+            parts = [drawn_columns(*each, parameters, rng) for each in self.resolved(parameters)]
+        return np.hstack(parts)
 
     def sample(self, size: int, rng: np.random.Generator) -> dict[str, Array]:
         return self.transform(rng.standard_normal((size, self.dimension)))

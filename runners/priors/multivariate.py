@@ -13,7 +13,7 @@ from runners.priors.limits import TINY
 from runners.priors.univariate import Distribution
 
 _LEAST = 1e10 * TINY
-_ROUNDING = 1e-9  # Of a sum of fractions
+_ROUNDING = 1e-5  # Of a sum of fractions, which a chain may hold in single precision
 
 
 class MultivariateNormal(Prior):
@@ -57,6 +57,11 @@ class Dirichlet(Prior):
         # Where a gamma variable underflows, its distribution is a power law.
         tails = (log_ndtr(z) + gammaln(self._alpha + 1)) / self._alpha
         return np.maximum(softmax(np.where(parts > _LEAST, np.log(parts), tails), axis=1), TINY)
+
+    def coordinates_of(self, values: Array, rng: np.random.Generator) -> Array:
+        """The sum of the gamma variables is independent of the fractions, and is drawn afresh."""
+        parts = values * rng.gamma(self._alpha.sum(), size=(len(values), 1))
+        return np.column_stack([each.inverse(parts[:, i]) for i, each in enumerate(self._gammas)])
 
     def log_density(self, values: Array) -> Array:
         inside = (values > 0).all(axis=1) & (np.abs(values.sum(axis=1) - 1) < _ROUNDING)

@@ -20,7 +20,7 @@ from runners.tempering.reference import THIN, importance_ratios
 
 _MOST_TRACES = 15  # Blocks before the present one, to bound memory
 _SLUGGISH = 0.15  # A share of moves accepted. Rungs that their mixtures fit accept over a third.
-_HEAVIEST = 10  # Draws. The least of them is known to a third.
+HEAVIEST = 10  # Draws. The least of them is known to a third.
 _UNSEEN = 1.5  # E-folds of the ratio. On generated problems, this is how far such tails run on.
 _ENDS = np.array([0.0, 1.0])
 
@@ -87,7 +87,8 @@ def assess(run: Run, replicas: Replicas, folding: Folding) -> Assessment:
     held = weights > 0
     divergence = weights[held] @ (draws.log_likelihood[held] - regression.log_z) / weights.sum()
     ratios = importance_ratios(draws[draws.rung > top], regression.log_z)
-    unseen = _unseen_tail(replicas, ratios)
+    replicas.heaviest = np.sort(np.append(replicas.heaviest, ratios))[-HEAVIEST:]
+    unseen = unseen_tail(replicas.heaviest, len(ratios) * len(replicas.blocks))
     error = math.hypot(log_z.error, run.log_prior_mass[1], unseen)
     # No tail matters while the largest weight would move ln Z by a fraction of its error.
     tail = pareto_k(ratios)
@@ -109,17 +110,15 @@ def assess(run: Run, replicas: Replicas, folding: Folding) -> Assessment:
     return Assessment(betas, draws, estimates, error, diagnostics, ladder)
 
 
-def _unseen_tail(replicas: Replicas, ratios: Array) -> float:
+def unseen_tail(heaviest: Array, count: int) -> float:
     """The share of Z, at ratios too high to have been drawn, that the error must allow for.
 
-    Down a thin ridge, each e-fold of the ratio holds about the same share. The heaviest draws
-    measure that share, which their scatter cannot show.
+    Down a thin ridge, each e-fold of the ratio holds about the same share. The `heaviest` ratios
+    of `count` draws, in rising order, measure that share, which their scatter cannot show.
     """
-    replicas.heaviest = np.sort(np.append(replicas.heaviest, ratios))[-_HEAVIEST:]
-    if len(replicas.heaviest) < _HEAVIEST:
+    if len(heaviest) < HEAVIEST:
         return 0.0
-    count = len(ratios) * len(replicas.blocks)
-    return float(_UNSEEN * max(replicas.heaviest[0] - THIN, 0) * _HEAVIEST / count)
+    return float(_UNSEEN * max(heaviest[0] - THIN, 0) * HEAVIEST / count)
 
 
 def _ladder(replicas: Replicas, draws: Draws, regression: Regression) -> Ladder:

@@ -84,7 +84,7 @@ def refine(
     It always does while it is `unfinished`: still being extended by other means.
     """
     history = reference.inefficiencies
-    fresh, regression = _draw(run, reference, _batch(run, effort) * 1.3 ** min(len(history), 5))
+    fresh, regression = _draw(run, reference, batch_size(run, effort) * 1.3 ** min(len(history), 5))
     draws = reference.draws
     ratios = importance_ratios(fresh, regression.log_z)
     spreading = ratios.max() > _OUTLYING * (1 + np.median(history))
@@ -130,11 +130,11 @@ def extend(run: Run, reference: Reference, effort: int) -> None:
         reference.mixture = extended(run, reference.mixture, fresh.z, ratios)
         # Uneven weights call for a long final stage, beside which larger batches are cheap.
         final = np.mean(ratios.clip(max=1000) ** 2) / run.settings.precision**2
-        fresh = _draw(run, reference, max(3 * _batch(run, effort), final / 2))[0]
+        fresh = _draw(run, reference, max(3 * batch_size(run, effort), final / 2))[0]
         reference.increment_draws += len(fresh)
 
 
-def _batch(run: Run, effort: int) -> float:
+def batch_size(run: Run, effort: int) -> float:
     """The draws that one covariance matrix or a few take to learn."""
     return (2000 + 300 * run.evaluator.dimension + 6 * run.evaluator.dimension**2) * effort**0.5
 

@@ -9,10 +9,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from numpy.typing import ArrayLike
 from pandas import DataFrame
 
 from runners import Model, Result, Settings
-from runners.sampler import require_trusted
+from runners.sampler import require_trusted, samples_for
 from tracker.api import answers, history
 from tracker.api.answers import Study
 from tracker.errors import TrackerError
@@ -25,6 +26,8 @@ from tracker.store.records import AnalysisRecord
 def evidence(
     model: Model,
     *,
+    draws: Any = None,
+    weights: ArrayLike | None = None,
     seed: int = 1,
     allow_untrusted: bool = False,
     jobs: int = 1,
@@ -34,6 +37,8 @@ def evidence(
     """ln Z of a model, with nothing stored.
 
     Args:
+        draws: from the model's posterior, to bridge from: name → array, a DataFrame or an
+            InferenceData. `weights` are theirs, if they have any.
         jobs: how many processes share the calls of a slow likelihood. It changes no result.
         progress: whether a long run says how far it has come, on stderr.
         settings: those of a study's `[sampler]` table, such as `preset` and `precision`.
@@ -43,7 +48,8 @@ def evidence(
     """
     from tracker.execution.untracked import compute
 
-    result = compute(model, Settings(**settings), seed, jobs, progress)
+    given = samples_for(model, draws, weights)
+    result = compute(model, Settings(**settings), seed, given, jobs, progress)
     return result if allow_untrusted else require_trusted(result)
 
 

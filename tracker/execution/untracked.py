@@ -11,6 +11,7 @@ import cloudpickle
 from runners import Model, Result, Settings, advance
 from runners.arrays import Parameters
 from runners.evaluator.calls import evaluate
+from runners.samples import Samples
 from tracker import limits
 from tracker.errors import TrackerError
 from tracker.execution import checkpoints
@@ -23,7 +24,9 @@ from tracker.progress import say
 _ALONE = "With jobs=1 it runs in this process."
 
 
-def compute(model: Model, settings: Settings, seed: int, jobs: int, progress: bool) -> Result:
+def compute(
+    model: Model, settings: Settings, seed: int, draws: Samples | None, jobs: int, progress: bool
+) -> Result:
     """Workers start only once the likelihood has shown itself slow."""
     limits.require_jobs(jobs)
     token, start = uuid.uuid4().hex, time.perf_counter()
@@ -50,7 +53,7 @@ def compute(model: Model, settings: Settings, seed: int, jobs: int, progress: bo
         seconds = checkpoints.interval() if progress else float("inf")
         while True:
             if isinstance(
-                found := advance(model, settings, seed, paused, seconds, helpers), Result
+                found := advance(model, settings, seed, paused, seconds, helpers, draws), Result
             ):
                 return found
             assert found.status

@@ -10,9 +10,11 @@ from runners.arrays import Array, Parameters, select
 from runners.evaluator import log_likelihood
 from runners.evidence.prior_change import (
     NO_DENSITY,
+    NO_TRANSFORM,
     OTHER_PARAMETERS,
     WIDER_SUPPORT,
     prior_draws,
+    same_beyond_transform,
     supported,
 )
 from runners.evidence.reweighting import Reweighted, Reweighter, subsample
@@ -50,6 +52,8 @@ class Updater:
         stored, model = self._posterior.model, self._joined(new)
         if model.prior.names != stored.prior.names:
             return Reweighted.refused(OTHER_PARAMETERS)
+        if not same_beyond_transform(stored, model, self._some_draws()):
+            return Reweighted.refused(NO_TRANSFORM)
         draws = prior_draws(model)
         if not supported(stored, select(draws, supported(model, draws))).all():
             return Reweighted.refused(WIDER_SUPPORT)
@@ -80,7 +84,7 @@ class Updater:
         stored, points = self._posterior.model, self._some_draws()
         try:
             alone = self._posterior.rebuild(new)
-            if not _same_prior(stored, alone):
+            if not (_same_prior(stored, alone) and same_beyond_transform(stored, alone, points)):
                 return False
             parts = log_likelihood(stored, points) + log_likelihood(alone, points)
         except (ModelError, TrackerError):
