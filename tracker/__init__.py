@@ -13,6 +13,8 @@ from tracker.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from tracker.api.frames import (
+        add,
+        check,
         diagnose,
         draws,
         evidence,
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
 __all__ = [
     "Problem",
     "TrackerError",
+    "add",
+    "check",
     "diagnose",
     "draws",
     "evidence",

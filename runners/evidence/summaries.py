@@ -16,20 +16,20 @@ _LEVELS = np.array([0.025, 0.158655, 0.5, 0.841345, 0.975])
 
 
 def summarise(
-    model: Model, chain: Chain, best_fit: Mapping[str, float], mode: Mapping[str, float]
+    model: Model | None, chain: Chain, best_fit: Mapping[str, float], mode: Mapping[str, float]
 ) -> list[ParameterSummary]:
     """An angle is unwrapped about its circular mean, so its values may pass its bounds.
 
     Draws at which a derived parameter has no value are left out of its summary.
     """
     shares = normalised(chain.pool.log_weight)
-    periods = {factor.names[0]: prior.period for factor, prior in model.prior.angular()}
-    units = {
-        n: "deg" for f, p in model.prior.angular() if isinstance(p, Direction) for n in f.names
-    }
+    angular = model.prior.angular() if model else []
+    periods = {factor.names[0]: prior.period for factor, prior in angular}
+    units = {n: "deg" for f, p in angular if isinstance(p, Direction) for n in f.names}
+    units |= model.units if model else {}
     summaries = []
     for name, trace in chain.posterior.items():
-        values, unit = chain.pool.parameters[name], model.units.get(name, units.get(name, ""))
+        values, unit = chain.pool.parameters[name], units.get(name, "")
         held = (shares > NO_WEIGHT) & ~np.isnan(values)
         values, weights = values[held], shares[held] / shares[held].sum()
         maxima = np.array([best_fit.get(name, np.nan), mode.get(name, np.nan)], dtype=float)

@@ -19,6 +19,7 @@ from tracker.store.configurations import get_configuration
 from tracker.store.inputs import posterior_probe
 from tracker.store.records import RunRecord
 from tracker.studies import build_model
+from tracker.studies.source import NO_PROBLEM
 
 
 class ModelChanged(TrackerError):
@@ -47,16 +48,22 @@ class Posterior:
         return build_model(self.problem, table, *names, merged)[0]
 
 
-def load_posterior(view: StudyView, cell: Cell, run: RunRecord | None = None) -> Posterior:
+def load_posterior(
+    view: StudyView, cell: Cell, run: RunRecord | None = None, foreign: bool = False
+) -> Posterior:
     """The posterior of a cell's most precise run, or of `run`: the same model at another prior.
 
     An untrusted cell, a damaged chain and a model that has changed since the run are refused.
+    So is another tool's result, unless `foreign`.
     """
     if run is None:
         require_trusted(cell)
         run, hyperparameters = cell.runs[0], cell.hyperparameters
     else:
         hyperparameters = run.hyperparameters
+    if run.foreign and not foreign:
+        mend = f"`tracker check {run.id}` makes one from its draws." if run.problem else NO_PROBLEM
+        raise TrackerError(f"This needs a run of ours, and {cell.label} is {run.origin}'s. {mend}")
     problem, data = view.source.load(), load_data(view.workspace, run)
     model, _ = build_model(problem, data, run.hypothesis, run.error_model, hyperparameters)
     _require_unchanged(view, cell, run, model)

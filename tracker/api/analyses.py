@@ -104,13 +104,13 @@ def diagnose(
 def _run_at(
     view: StudyView, wanted: Sequence[tuple[Posterior, str, Mapping[str, Any]]], **options: Any
 ) -> list[tuple[RunRecord, bool]]:
-    specifications = [_specify(view, *each) for each in wanted]
+    specifications = [specification_of(view, *each) for each in wanted]
     outcome = run_specifications(view.workspace, view.record, specifications, **options)
     runs = (get_run(view.workspace.store, run_id) for run_id in outcome.run_ids)
     return [(run, run.id in outcome.computed or run.status == "failed") for run in runs]
 
 
-def _specify(
+def specification_of(
     view: StudyView, stored: Posterior, prior_name: str, hyperparameters: Mapping[str, Any]
 ) -> RunSpecification:
     cell, settings = stored.cell, Settings(**view.record.settings)

@@ -4,8 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from tracker import queries
+from tracker.errors import TrackerError
 from tracker.identity.opening import open_study
 from tracker.queries.bayes_factors import FitRatio, Refusal, fit_ratios
+from tracker.queries.methods import MethodTable, method_table
+
+_SELECTING = ("dataset", "prior")
 
 Study = str | Path | queries.StudyView
 """A study file, a built-in or stored study's name, or what a problem's own figure is given."""
@@ -19,6 +23,12 @@ def view_of(study: Study, model_file: Path | None = None) -> queries.StudyView:
 
 def table(study: Study, model_file: Path | None = None, **options: Any) -> queries.EvidenceTable:
     return queries.evidence_table(view_of(study, model_file), **options)
+
+
+def methods(study: Study, model_file: Path | None = None, **options: Any) -> MethodTable:
+    if extra := [name for name, value in options.items() if value and name not in _SELECTING]:
+        raise TrackerError(f"The table of methods has no {extra[0]}. Ask for one or other.")
+    return method_table(view_of(study, model_file), **{k: options.get(k) for k in _SELECTING})
 
 
 def verdict(study: Study, a: str, b: str, **options: Any) -> list[queries.Verdict | Refusal]:

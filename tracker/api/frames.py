@@ -78,8 +78,41 @@ def run(
     return _table_frame(ran.table)
 
 
-def table(study: Study, **options: Any) -> DataFrame:
-    """The evidence table. See `tracker.queries.evidence_table`."""
+def add(
+    study: str | Path,
+    model: str,
+    source: Any,
+    *,
+    dataset: str | None = None,
+    names: Sequence[str] = (),
+) -> int:
+    """Record another tool's result in a cell, and return the run's id.
+
+    Args:
+        source: a path; a dynesty or nautilus sampler, or dynesty's results; or an InferenceData.
+        names: for the columns of its draws, in order.
+    """
+    from tracker.api import foreign
+
+    return foreign.add(study, model, source, dataset, names)[0].id
+
+
+def check(run: int | str, **options: Any) -> dict[str, Any]:
+    """Our own ln Z from a run's draws, beside its own. See `tracker.api.foreign.check`."""
+    from tracker.api import foreign
+    from tracker.sheets.foreign import check_record
+
+    return check_record(foreign.check(run, **options))
+
+
+def table(study: Study, *, methods: bool = False, **options: Any) -> DataFrame:
+    """The evidence table. See `tracker.queries.evidence_table`.
+
+    With `methods`, a cell has a row for each result that has been added, beside ours.
+    """
+    if methods:
+        found = answers.methods(study, **options)
+        return _with_attrs(found.rows, notes=found.notes)
     return _table_frame(answers.table(study, **options))
 
 

@@ -6,7 +6,7 @@ from tracker.artifacts import netcdf
 from tracker.artifacts.figures import diagnostics_figure
 from tracker.artifacts.files import CHAIN, DATA, DIAGNOSTICS, JOURNAL, PACKED_DATA
 from tracker.datasets import packing
-from tracker.datasets.dataset import without
+from tracker.datasets.dataset import Dataset, without
 from tracker.studies import RunSpecification
 
 
@@ -31,6 +31,10 @@ def artifacts_of(spec: RunSpecification, result: Result) -> dict[str, bytes]:
     }
     if result.journal:
         files[JOURNAL] = Checkpoint(result.journal).to_bytes()
-    if (data := without(spec.dataset.data, spec.dataset.unused)) is not None:
-        files[DATA if packing.is_plain_table(data) else PACKED_DATA] = packing.to_bytes(data)
-    return files
+    return files | data_files(spec.dataset)
+
+
+def data_files(dataset: Dataset) -> dict[str, bytes]:
+    if (data := without(dataset.data, dataset.unused)) is None:
+        return {}
+    return {DATA if packing.is_plain_table(data) else PACKED_DATA: packing.to_bytes(data)}

@@ -18,6 +18,7 @@ _POOL_DIMENSIONS = {
     "log_prior": ("sample",),
     "log_reference": ("sample",),
     "log_weight": ("sample",),
+    "cube": ("sample", "coordinate"),
     "rung": ("sample",),
     "replica": ("sample",),
     "betas": ("temperature",),
@@ -48,7 +49,11 @@ def to_bytes(chain: Chain, attrs: Mapping[str, str | float]) -> bytes:
         if pool.derived:
             _write(file, "tempered_derived", _parameters(pool.derived, ("sample",)))
         columns = vars(pool) | (vars(pool.tempering) if pool.tempering else {})
-        weights = {k: (shape, columns[k]) for k, shape in _POOL_DIMENSIONS.items() if k in columns}
+        weights = {
+            name: (shape, columns[name])
+            for name, shape in _POOL_DIMENSIONS.items()
+            if columns.get(name) is not None
+        }
         tempered_stats = _write(file, "tempered_stats", weights)
         tempered_stats.attrs["log_prior_mass_error"] = pool.log_prior_mass_error
         tempered_stats.attrs["log_z_error"] = pool.log_z_error

@@ -41,6 +41,15 @@ ModelFileOption = Annotated[
     Path | None,
     typer.Option("--model-file", metavar="FILE", help="Your copy of a stored study's model file."),
 ]
+JobsOption = Annotated[
+    int | None,
+    typer.Option(
+        "--jobs", "-j", min=1, metavar="N", help="Workers. By default, one for each core."
+    ),
+]
+SchedulerOption = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+]
 SetOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Set an option. May be repeated."),

@@ -52,7 +52,7 @@ def earlier_journal(workspace: Workspace, wanted: RunSpecification) -> bytes | N
         return None
     where = RunFilter(configuration_id=wanted.configuration.id, seed=wanted.seed, status="finished")
     for run in list_runs(workspace.store, where):
-        if run.method == wanted.settings.method.name and not changed_libraries([run]):
+        if run.frugal and not changed_libraries([run]):
             with suppress(TrackerError, ModelError):  # It only saves calls.
                 Checkpoint.from_bytes(content := load_artifact(workspace, run, JOURNAL))
                 return content

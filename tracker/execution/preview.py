@@ -4,6 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 
+from tracker.errors import TrackerError
 from tracker.identity.keeping import keep_runs
 from tracker.identity.matching import Match, Matcher
 from tracker.store.membership import Standing
@@ -11,7 +12,7 @@ from tracker.store.studies import list_studies
 from tracker.store.versions import NoHistory
 from tracker.studies import mistakes
 from tracker.studies.planning import source_of
-from tracker.studies.source import ProblemSource
+from tracker.studies.source import NO_PROBLEM, ProblemSource
 from tracker.studies.study import Study
 from tracker.workspace import Workspace
 
@@ -33,6 +34,11 @@ class PlannedRun:
     id: int | None
 
 
+def require_problem(study: Study) -> None:
+    if not study.problem:
+        raise TrackerError(f"{study.path}: {NO_PROBLEM}")
+
+
 def match_study(
     study: Study, source: ProblemSource, workspace: Workspace
 ) -> tuple[Matcher, list[Match]]:
@@ -45,13 +51,15 @@ def match_study(
     matcher = Matcher(study, source, workspace, store, last)
     matches = matcher.for_running()
     models = [(str(match.name.prior_name), match.configuration) for match in matches]
-    mistakes.check_models(study, source, models)
+    if study.problem:
+        mistakes.check_models(study, source, models)
     return matcher, matches
 
 
 def preview_study(
     study: Study, workspace: Workspace | None = None, keep: bool = False
 ) -> list[PlannedRun]:
+    require_problem(study)
     workspace = workspace or Workspace.locate()
     matcher, matches = match_study(study, source_of(study), workspace)
     return planned_runs(study, matches, keep_runs(workspace, matcher, matches) if keep else ())

@@ -11,7 +11,7 @@ from tracker.errors import TrackerError
 from tracker.execution.driver import Driver
 from tracker.execution.estimates import slowness_notice
 from tracker.execution.executors import Executor, open_executor
-from tracker.execution.preview import match_study
+from tracker.execution.preview import match_study, require_problem
 from tracker.execution.retry import retry
 from tracker.identity.keeping import keep_runs
 from tracker.identity.matching import Match, Matcher
@@ -69,6 +69,7 @@ def run_study(
         workspace: by default the one that the environment names, which is created if missing.
         keep: let runs from before an edit stand, where they agree with the edited model.
     """
+    require_problem(study)
     workspace, source = workspace or Workspace.locate(), source_of(study)
     with hashes.cached_in(workspace.hash_cache):
         signed = signature(study, source.model_hash)
@@ -77,7 +78,7 @@ def run_study(
         store = workspace.create().store
         matches = [matcher.ensure(store, match) for match in matches]
         kept = keep_runs(workspace, matcher, matches) if keep else {}
-        record = _register(workspace, matcher, matches, signed)
+        record = register(workspace, matcher, matches, signed)
         kept |= {run_id: match for match in matches for run_id in match.outdated}
         membership.keep(store, record, {i: match.configuration.id for i, match in kept.items()})
         for notice in stale_notices(matches) if progress else ():
@@ -96,15 +97,16 @@ def run_specifications(
     scheduler: str | None = None,
     *,
     progress: bool = True,
+    role: str = "extra",
 ) -> Outcome:
-    """Like `run_study`, for runs that are tracked with the study but are not in its table."""
+    """Like `run_study`, for runs that are tracked with the study but that it does not plan."""
     with closing(open_executor(jobs, scheduler)) as executor:
         workspace.create()
         cells = [(_stored(workspace, each), {each.key: each.seed}) for each in specifications]
-        return _run(workspace, study, "extra", cells, executor, progress, lambda _: None)
+        return _run(workspace, study, role, cells, executor, progress, lambda _: None)
 
 
-def _register(
+def register(
     workspace: Workspace, matcher: Matcher, matches: Sequence[Match], signed: str
 ) -> StudyRecord:
     study, source = matcher.study, matcher.source

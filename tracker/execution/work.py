@@ -76,7 +76,7 @@ def _advance(task: Task, workers: Workers | None, built: WatchedModel) -> Finish
     # The process's own clock would count other threads, such as that which delivers to MLflow.
     start, cpu_start = time.perf_counter(), time.thread_time()
     settings, seed = specification.settings, specification.seed
-    result = advance(model, settings, seed, saved, task.pause_after, workers)
+    result = advance(model, settings, seed, saved, task.pause_after, workers, specification.draws)
     seconds = task.seconds + time.perf_counter() - start
     cpu_seconds = task.cpu_seconds + time.thread_time() - cpu_start
     if isinstance(result, Checkpoint):

@@ -67,9 +67,8 @@ def _draw(axes: Axes, rows: pd.DataFrame, signed: bool) -> AxesImage:
     for row in rows.to_dict("records"):
         y, x = lines.index(row["line"]), hypotheses.index(row["hypothesis"])
         value = values[y, x] = row["log_bayes_factor"]
-        beneath = (
-            "untrusted" if not row["trusted"] else "" if math.isnan(value) else f"{value:z.2f}"
-        )
+        beneath = "untrusted" if row["reason"] else "" if math.isnan(value) else f"{value:z.2f}"
+        beneath += " (unchecked)" * row["unchecked"]
         dark = abs(value) > 0.55 * REACH if signed else value < -0.45 * REACH
         text = f"{with_error(row['log_z'], row['log_z_error'])}\n{beneath}"
         axes.text(

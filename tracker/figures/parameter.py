@@ -75,4 +75,5 @@ def _holders(view: StudyView, options: Options) -> list[tuple[Cell, str, str]]:
 
 def _tick(view: StudyView, cell: Cell, parameter: str) -> str:
     parts = (cell.dataset * (len(view.datasets) > 1), cell.label, parameter)
-    return ", ".join(filter(None, parts)) + " (untrusted)" * (not cell.trusted)
+    marks = " (untrusted)" * (not cell.trusted) + " (unchecked)" * cell.unchecked
+    return ", ".join(filter(None, parts)) + marks

@@ -37,4 +37,5 @@ def one_cell(view: StudyView, options: Options) -> Cell:
 def title(view: StudyView, cell: Cell) -> str:
     data = f" on {cell.dataset}" if len(view.datasets) > 1 else ""
     flags = [", simulated data" * cell.simulated, ", UNTRUSTED" * (not cell.trusted)]
+    flags.append(", unchecked" * cell.unchecked)
     return f"{view.record.name}: {cell.label}{data}{''.join(flags)}"

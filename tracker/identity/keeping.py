@@ -32,7 +32,9 @@ def keep_runs(
     if matcher.record is None:
         return {}
     where = RunFilter(study_ids=[matcher.record.id], status="finished")
-    history = [run for run in list_runs(workspace.store, where) if run.role != "extra"]
+    history = [
+        run for run in list_runs(workspace.store, where) if run.role in ("planned", "former")
+    ]
     kept: dict[int, Match] = {}
     for match in matches:
         if match.specification is None or match.specification.failure:

@@ -53,4 +53,4 @@ def _defines(text: str, name: str) -> bool:
         table = tomllib.loads(text)
     except tomllib.TOMLDecodeError:
         return name in text and "hypotheses" in text
-    return table.get("name") == name and "problem" in table
+    return table.get("name") == name and "hypotheses" in table

@@ -99,6 +99,14 @@ class Matcher:
         found = ensure_configuration(store, wanted.configuration, fits)
         return replace(self._matched(wanted, found), outdated=match.outdated, stale=match.stale)
 
+    def specification_of(self, match: Match) -> RunSpecification:
+        """Even of a cell that was matched by its hashes alone."""
+        return match.specification or next(
+            each
+            for each in self._specify(match.dataset, self.study.models)
+            if each.model_name == match.name
+        )
+
     def surroundings_of(self, match: Match) -> str:
         given = self.study.hyperparameters(match.name)
         return self.surroundings.of(match.dataset, match.configuration, given)

@@ -39,7 +39,7 @@ def library_notices(runs: Iterable[RunRecord]) -> list[str]:
 
 
 def changed_libraries(runs: Iterable[RunRecord]) -> list[str]:
-    used = {pair for run in runs if not run.outdated for pair in run.versions.items()}
+    used = {pair for run in runs if run.current for pair in run.versions.items()}
     return [
         f"{name} {then} (now {now or 'not installed'})"
         for name, then in sorted(used)

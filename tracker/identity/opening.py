@@ -142,7 +142,7 @@ def _as_it_stands(
             f"stale. Run `tracker run {study.path}`, or name {record.name}@{record.id} for the "
             "old ones."
         )
-    if len(built) == len(matches):
+    if study.problem and len(built) == len(matches):
         mistakes.check_hyperparameters(study, source, built)
     with suppress(TrackerError):  # Someone who may only read the history makes the probes again.
         matcher.remember(store, matches)

@@ -54,6 +54,7 @@ def _run_entry(run: RunRecord, details: RunDetails) -> Entry:
     model = "/".join((run.hypothesis, run.error_model, prior_name)).rstrip("/")
     failures = [f"{d.name}: {d.explanation}" for d in details.diagnostics if not d.passed]
     remarks = [*failures, *(f"{note.author}: {note.text}" for note in details.notes)]
+    last = run.origin if run.foreign else f"seed {run.seed}" + " · check" * bool(run.source_uid)
     params = {
         "dataset": run.dataset,
         "hypothesis": run.hypothesis,
@@ -61,6 +62,7 @@ def _run_entry(run: RunRecord, details: RunDetails) -> Entry:
         "prior": run.prior_name,
         "seed": run.seed,
         "method": run.method,
+        "origin": run.origin,
         "sampler_version": run.sampler_version,
         **_prefixed("prior", run.hyperparameters),
         **_prefixed("sampler", run.settings),
@@ -83,7 +85,8 @@ def _run_entry(run: RunRecord, details: RunDetails) -> Entry:
         "mlflow.note.content": _verbatim(remarks),
         "kind": "run",
         "run": run.id,
-        "trusted": run.trusted,
+        "trusted": "unchecked" if run.trusted is None else run.trusted,
+        "source_sha256": run.source_sha256 or "",
         "retracted": run.status == "retracted",
         "simulated_data": run.simulated,
         "tags": ", ".join(details.tags),
@@ -93,7 +96,7 @@ def _run_entry(run: RunRecord, details: RunDetails) -> Entry:
         **_prefixed("sha256", {name: file.sha256 for name, file in details.artifacts.items()}),
     }
     return Entry(
-        name=" · ".join(filter(None, (model, run.dataset, f"seed {run.seed}"))),
+        name=" · ".join(filter(None, (model, run.dataset, last))),
         params=_texts(params),
         metrics=_numbers(metrics),
         tags=_texts(tags),

@@ -22,6 +22,7 @@ def averaged(cells: Sequence[Cell]) -> Cell:
         runs=tuple(run for cell in cells for run in cell.runs),
         evidence=log_mean([cell.evidence for cell in cells]),
         kept=any(cell.kept for cell in cells),
+        disputes=tuple(each for cell in cells for each in cell.disputes),
         reason=faults[0] if faults else "",
         remark=f"is averaged over {', '.join(cell.error_model for cell in cells)}"
         * (len(cells) > 1),

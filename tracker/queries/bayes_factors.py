@@ -38,6 +38,7 @@ class Verdict(Contest):
     log_prior_odds: float | None
     power: float
     caveat: str
+    unchecked: bool = False
 
     @property
     def favours(self) -> str:
@@ -111,6 +112,7 @@ def verdict_on(a: Cell, b: Cell, scale: Scale, log_prior_odds: float | None = No
     value, error = log_bayes_factor(a, b)
     power = a.observed.power
     assumed = any(each.assumed or not each.size for each in (a.observed, b.observed))
+    assumed &= bool(a.configuration.problem)
     return Verdict(
         **_contest(a, b),
         log_bayes_factor=value,
@@ -119,6 +121,7 @@ def verdict_on(a: Cell, b: Cell, scale: Scale, log_prior_odds: float | None = No
         log_prior_odds=log_prior_odds,
         power=power,
         caveat=" ".join(filter(None, [SAME_VALUES * assumed, _caveat(a, b, power)])),
+        unchecked=a.unchecked or b.unchecked,
     )
 
 

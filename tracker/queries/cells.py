@@ -24,6 +24,8 @@ class Cell:
         reason: why the cell is untrusted or has no result; empty if it is trusted.
         remark: what a reader should know of a trusted cell.
         kept: whether it rests on a run that the user kept after an edit.
+        added: its other tools' results, and our checks of them. `runs` may be one of these.
+        disputes: in words, each of those results that disagrees with ours.
     """
 
     dataset: str
@@ -38,6 +40,8 @@ class Cell:
     reason: str = "not run"
     remark: str = ""
     kept: bool = False
+    added: tuple[RunRecord, ...] = ()
+    disputes: tuple[str, ...] = ()
 
     @property
     def log_z(self) -> float:
@@ -48,7 +52,13 @@ class Cell:
         return self.evidence.error
 
     @property
+    def unchecked(self) -> bool:
+        """Whether its value is another tool's word."""
+        return any(run.foreign for run in self.runs)
+
+    @property
     def trusted(self) -> bool:
+        """Whether it can give a verdict. An `unchecked` one can, and says what it rests on."""
         return not self.reason
 
     @property

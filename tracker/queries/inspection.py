@@ -44,6 +44,6 @@ def compare_runs(store: Store, a: int | str, b: int | str) -> RunComparison:
         obstacle = f"Their evidences are not comparable: {difference.rstrip('.')}."
         return RunComparison(*pair, obstacle=obstacle)
     if not (one.trusted and other.trusted):
-        return RunComparison(*pair, obstacle="An untrusted ln Z cannot be compared.")
+        return RunComparison(*pair, obstacle="An untrusted or unchecked ln Z cannot be compared.")
     error = math.hypot(one.log_z_error or 0, other.log_z_error or 0)
     return RunComparison(*pair, gap=(one.log_z - other.log_z, error))

@@ -16,12 +16,26 @@ KEPT = (
     "This rests on runs that were kept after an edit. They agree with the edited model at their "
     "stored draws, which cannot show what it does elsewhere."
 )
+OWN_WORD = (
+    "The study has no model, so only its author's word says that they are comparable: of the same "
+    "data, with normalised likelihoods and priors."
+)
 
 
 def provenance_notes(cells: Iterable[Cell]) -> list[str]:
     cells = list(cells)
     notes = [RERUN] * any(c.outdated for c in cells) + [KEPT] * any(c.kept for c in cells)
-    return notes + shallowness_notes(run for cell in cells for run in cell.runs)
+    return notes + added_notes(cells) + shallowness_notes(r for cell in cells for r in cell.runs)
+
+
+def added_notes(cells: Sequence[Cell]) -> list[str]:
+    notes = list(dict.fromkeys(each for cell in cells for each in cell.disputes))
+    if runs := {run.id: run for cell in cells for run in cell.runs if run.foreign}:
+        tools = ", ".join(dict.fromkeys(run.origin for run in runs.values()))
+        first = next(iter(runs.values()))
+        rest = f"`tracker check {first.id}` computes our own." if first.problem else OWN_WORD
+        notes.append(f"This rests on unchecked values, as stated by {tools}. {rest}")
+    return notes
 
 
 def shallowness_notes(runs: Iterable[RunRecord]) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from tracker.queries.cells import Cell
 from tracker.queries.comparison import describe_power
-from tracker.queries.provenance import KEPT, RERUN, shallowness_notes
+from tracker.queries.provenance import KEPT, RERUN, added_notes, shallowness_notes
 
 SIMULATED = "The data are simulated."
 SAME_VALUES = (
@@ -31,14 +31,14 @@ def table_notes(cells: Sequence[Cell], groups: Sequence[Sequence[Cell]]) -> list
         elif cell.remark:
             notes.append(f"{name} {cell.remark}.")
     notes += [f"No result ({reason}): {listing(names)}." for reason, names in absent.items()]
-    if absent:
+    if absent and cells[0].configuration.problem:
         notes.append("`tracker run` computes what is missing; `tracker runs` lists the history.")
     if outdated:
         some = any(cell.runs and not cell.outdated for cell in cells)
         notes.append(f"Outdated: {listing(outdated)}. {RERUN}" if some else RERUN)
     if kept:
         notes.append(f"Kept: {listing(kept)}. {KEPT}")
-    notes += shallowness_notes(run for cell in cells for run in cell.runs)
+    notes += added_notes(cells) + shallowness_notes(run for cell in cells for run in cell.runs)
     if len(groups) > 1:
         notes.append(
             "Evidences compare only within a group: the same observed values, unit and power."

@@ -8,11 +8,12 @@ from typing import Any
 
 from scipy.special import chdtrc
 
-from runners.settings import PRESETS, Method
+from runners.settings import Method
+from tracker.queries.added import with_added
 from tracker.queries.cells import Cell, default_prior_name
 from tracker.queries.uncertain import Uncertain, combine
 from tracker.store.membership import DONE
-from tracker.store.records import OUR_ORIGIN, CellRecord, RunRecord
+from tracker.store.records import CellRecord, RunRecord
 from tracker.studies.names import ModelName
 
 SIGNIFICANCE = 0.001
@@ -33,9 +34,8 @@ def make_cells(
         shown = None if prior_name == usual else prior_name
         label = str(ModelName(stored.hypothesis, stored.error_model, shown))
         names = record.dataset, stored.hypothesis, stored.error_model, prior_name, label
-        cell = with_runs(
-            Cell(*names, record.hyperparameters, stored), by_configuration[stored.id], settings
-        )
+        cell, history = Cell(*names, record.hyperparameters, stored), by_configuration[stored.id]
+        cell = with_added(with_runs(cell, history, settings), history)
         cells.append(
             replace(cell, kept=any(r.kept and r.configuration_id != stored.id for r in cell.runs))
         )
@@ -48,9 +48,9 @@ def with_runs(cell: Cell, history: Sequence[RunRecord], settings: Mapping[str, A
     `settings` are the study's present ones. A seed counts once: its runs at two precisions share
     their random numbers, so together they are no better than the tighter one.
     """
-    ours = (run for run in history if run.origin == OUR_ORIGIN)  # Another's never pools with them.
+    ours = (run for run in history if not (run.foreign or run.source_uid))
     history = [run for run in ours if run.settings["preset"] == settings["preset"]]
-    version = _newest_version(history, PRESETS[settings["preset"]])
+    version = _newest_version(history, cell.configuration.method(settings))
     finished = [
         run
         for run in sorted(history, key=lambda run: (_effort(run.settings), run.id), reverse=True)

@@ -24,7 +24,8 @@ class EvidenceTable:
     Attributes:
         rows: one for each cell that has a result. Those with the same `group` are comparable.
             Within it, `probability` is a trusted row's posterior probability, where all are
-            equally probable beforehand.
+            equally probable beforehand. `trusted` is None for another tool's value, and
+            `unchecked` says that ln Z or ln B rests on one.
         notes: they name the cells that have none, and say what to know of the others.
         groups: what the evidences of group 1, 2, … are of.
         baseline: the model that ln B is against, if it is not the best of each group.
@@ -83,7 +84,7 @@ def evidence_table(
             )
             listed.append(cell)
     frame = pd.DataFrame(rows)
-    if baseline and frame.loc[frame["trusted"], "log_bayes_factor"].isna().any():
+    if baseline and frame.loc[frame["reason"] == "", "log_bayes_factor"].isna().any():
         notes.append(f"ln B is blank where {baseline} is missing, untrusted or not comparable.")
     if published:
         frame["published"] = _published(view, listed)
@@ -107,7 +108,7 @@ def _row(cell: Cell, base: Cell | None) -> dict[str, Any]:
         "prior": cell.prior_name,
         "log_z": cell.log_z,
         "log_z_error": cell.log_z_error,
-        "trusted": cell.trusted,
+        "trusted": None if cell.trusted and cell.unchecked else cell.trusted,
         "log_bayes_factor": value,
         "log_bayes_factor_error": error,
         "baseline": base.label if base else None,
@@ -115,6 +116,8 @@ def _row(cell: Cell, base: Cell | None) -> dict[str, Any]:
         "simulated": cell.simulated,
         "outdated": cell.outdated,
         "kept": cell.kept,
+        "origin": ", ".join(dict.fromkeys(run.origin for run in cell.runs)),
+        "unchecked": cell.unchecked or bool(base and base.unchecked),
         "reason": cell.reason,
     }
 

@@ -105,11 +105,15 @@ class StudyView:
 
     def cell(self, model: str, dataset: str | None = None) -> Cell:
         """The one cell of that name. It has a result, which may be untrusted."""
+        return _with_result(self.named(model, dataset))
+
+    def named(self, model: str, dataset: str | None = None) -> Cell:
+        """Likewise, with a result or not."""
         return _only(self.select(model, dataset))
 
     def pair(self, a: str, b: str, dataset: str | None = None) -> tuple[Cell, Cell]:
         firsts, seconds = zip(*self.pairs(a, b, dataset), strict=True)
-        return _only(list(firsts)), _only(list(seconds))
+        return _with_result(_only(list(firsts))), _with_result(_only(list(seconds)))
 
 
 def _only(cells: list[Cell]) -> Cell:
@@ -123,6 +127,10 @@ def _only(cells: list[Cell]) -> Cell:
             f"Name a dataset, as in --dataset {first.dataset}. "
             f"The study has {', '.join(cell.dataset for cell in cells)}."
         )
-    if not first.runs:
-        require_trusted(first)
     return first
+
+
+def _with_result(cell: Cell) -> Cell:
+    if not cell.runs:
+        require_trusted(cell)
+    return cell

@@ -30,7 +30,7 @@ def model_label(hypothesis: str, error_model: str, prior_name: str) -> str:
 
 
 def history_frame(runs: Sequence[TaggedRun]) -> pd.DataFrame:
-    rows = [_fields(each.run) | {"tags": each.tags} for each in runs]
+    rows = [run_fields(each.run) | {"tags": each.tags} for each in runs]
     frame = pd.DataFrame(rows, columns=[*FIELDS, "kept", "precision", "tags"])
     return frame.astype({"likelihood_calls": "Int64", "seed": "Int64"})
 
@@ -40,12 +40,23 @@ def brief(runs: Sequence[TaggedRun]) -> Sheet:
     history = history_frame(runs)
     frame = history.assign(
         model=[model_label(r.hypothesis, r.error_model, r.prior_name) for r, _ in runs],
-        status=[_standing(run) for run, _ in runs],
+        status=[run.standing for run, _ in runs],
         started=history["started_at"],
     )
     several = {name: history[name].nunique() > 1 for name in ("study", "dataset", "seed", "user")}
     wanted = several | {name: history[name].any() for name in ("outdated", "kept", "tags")}
-    columns = ["id", "study", "dataset", "model", "seed", "status", "log_z", "log_z_error"]
+    wanted["origin"] = any(run.foreign for run, _ in runs)
+    columns = [
+        "id",
+        "study",
+        "dataset",
+        "model",
+        "seed",
+        "origin",
+        "status",
+        "log_z",
+        "log_z_error",
+    ]
     columns += ["outdated", "kept", "started", "user", "tags"]
     frame = frame[[name for name in columns if wanted.get(name, True)]]
     return Sheet(frame, headings={"started": "started (UTC)"})
@@ -55,8 +66,9 @@ def run_record(whole: WholeRun) -> dict[str, Any]:
     """All that is stored of a run. `explanations` puts its failed diagnostics into words."""
     run, details = whole.run, whole.details
     return {
-        **_fields(run),
+        **run_fields(run),
         **{name: getattr(run, name) for name in ("finished_at", "attempts", *IDENTITY, *MAPPINGS)},
+        **{name: getattr(run, name) for name in ("frugal", "source_sha256", "source_uid")},
         "explanations": [each.explanation for each in details.diagnostics if not each.passed],
         "estimates": [{"method": name} | asdict(each) for name, each in details.estimates.items()],
         "diagnostics": [asdict(each) for each in details.diagnostics],
@@ -95,19 +107,13 @@ def spelled_out(sheet: Sheet) -> Sheet:
     return replace(sheet, frame=sheet.frame.assign(**sides))
 
 
-def _fields(run: RunRecord) -> dict[str, Any]:
+def run_fields(run: RunRecord) -> dict[str, Any]:
     derived = {"kept": run.kept, "precision": run.settings.get("precision")}
     return {name: getattr(run, _ATTRIBUTES.get(name, name)) for name in FIELDS} | derived
 
 
-def _standing(run: RunRecord) -> str:
-    if run.status != "finished" or run.trusted:
-        return run.status
-    return "unchecked" if run.trusted is None else "untrusted"
-
-
 def _flatten(run: dict[str, Any]) -> dict[str, Any]:
-    skipped = ("mlflow_run_id", "finished_at", "role", "search")
+    skipped = ("mlflow_run_id", "frugal", "finished_at", "role", "search")
     flat = {k: v for k, v in run.items() if not isinstance(v, list | dict) and k not in skipped}
     del flat["precision"]  # It is among the settings.
     flat |= {f"{group}.{key}": value for group in MAPPINGS for key, value in run[group].items()}

@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from runners.settings import METHODS
 from tracker.formats.readable import as_text, fields
 from tracker.formats.sheet import Sheet
 from tracker.queries.provenance import shallow_search
@@ -19,7 +18,7 @@ def run_sheets(run: dict[str, Any]) -> dict[str, Sheet]:
     """By name, from what `run_record` gives."""
     modes = mode_sheet(run["modes"])
     search = [describe_search(run["search"])] if run["search"] else []
-    if search and run["method"] in METHODS and METHODS[run["method"]].frugal:
+    if search and run["frugal"]:
         search += shallow_search([run["likelihood_calls"]])
     overview = Sheet(_overview(run), notes=_standing(run) + search * (not run["modes"]))
     checks = pd.DataFrame(run["diagnostics"], columns=["name", "value", "limit", "passed"])
@@ -45,11 +44,13 @@ def _overview(run: dict[str, Any]) -> pd.DataFrame:
             "status": run["status"],
             "trusted": run["trusted"] if finished else None,
             **{name: run[name] for name in ("log_z", "log_z_error", "hyperparameters")},
-            "method": f"{run['method']}, version {run['sampler_version']}",
+            "origin": run["origin"] if run["source_sha256"] else None,
+            "method": ", version ".join(filter(None, (run["method"], run["sampler_version"]))),
+            "source_checksum": run["source_sha256"],
             **{name: run[name] for name in ("settings", "seed", "likelihood_calls")},
             **{name: run[name] for name in ("seconds", "cpu_seconds")},
             "started": f"{as_text(run['started_at'])} UTC by {run['user']} on {run['host']}",
-            "problem": f"{run['problem']} ({run['model_hash'][:HASH_DIGITS]})",
+            "problem": run["problem"] and f"{run['problem']} ({run['model_hash'][:HASH_DIGITS]})",
             "data_identity": run["dataset_identity"][:HASH_DIGITS],
             "versions": run["versions"],
             "files": [artifact["name"] for artifact in run["artifacts"]],
@@ -73,6 +74,10 @@ def _standing(run: dict[str, Any]) -> list[str]:
         )
     elif run["role"] == "former":
         notes.append("Its study has been edited since, and no longer asks for it.")
+    if run["source_sha256"] and run["trusted"] is None:
+        notes.append(f"It is unchecked: its values are as {run['origin']} states them.")
+    if run["source_uid"]:
+        notes.append(f"It was computed from the draws of run {run['source_uid']}.")
     if run["kept"]:
         notes.append("It was kept after an edit, and stands for the edited model in its study.")
     if run["explanations"]:

@@ -10,9 +10,12 @@ from tracker.formats.sheet import Sheet
 from tracker.queries import EvidenceTable
 from tracker.queries.comparison import describe_power
 from tracker.queries.criteria import CRITERIA
+from tracker.queries.methods import MethodTable
+from tracker.store.records import OUR_ORIGIN
 
 WIDTH = 120
 UNTRUSTED = "untrusted"
+UNCHECKED = " (unchecked)"
 NAMES = ("hypothesis", "error_model", "prior")
 EXTRAS = ("published", "minus_published", *(name for each in CRITERIA.values() for name in each))
 
@@ -41,6 +44,23 @@ def arrange(table: EvidenceTable, probabilities: bool, width: int = WIDTH) -> li
     return [*sheets[:-1], replace(sheets[-1], notes=table.notes)]
 
 
+def method_sheet(table: MethodTable) -> Sheet:
+    rows = table.rows
+    names = [
+        name for name in ("dataset", *NAMES) if name == "hypothesis" or rows[name].nunique() > 1
+    ]
+    standing = [
+        "unchecked" if pd.isna(trusted) else "trusted" if trusted else UNTRUSTED
+        for trusted in rows["trusted"]
+    ]
+    frame = rows[[*names, "origin", "method", "log_z", "log_z_error"]].assign(
+        difference=["" if pd.isna(x) else f"{x:+.2f}" for x in rows["difference"]],
+        status=standing + rows["disagrees"].map({True: ", DISAGREES", False: ""}),
+        runs=rows["runs"],
+    )
+    return Sheet(frame, "ln Z by method", table.notes, numeric=["difference"])
+
+
 def group_title(table: EvidenceTable, number: int, rows: pd.DataFrame) -> str:
     """What the evidences of a group, which has these rows, are of."""
     group, first = table.groups[number - 1], rows.iloc[0]
@@ -57,12 +77,15 @@ def _values(rows: pd.DataFrame, probabilities: bool) -> dict[str, pd.Series]:
         name: pd.Series(with_errors(rows[name], rows[f"{name}_error"]), rows.index)
         for name in ("log_z", "log_bayes_factor")
     }
-    columns["log_z"] = columns["log_z"].where(rows["trusted"], "(" + columns["log_z"] + ")")
+    usable, marks = rows["reason"] == "", {True: UNCHECKED, False: ""}
+    columns["log_z"] = columns["log_z"].where(usable, "(" + columns["log_z"] + ")")
+    columns["log_z"] += (rows["origin"] != OUR_ORIGIN).map(marks)
+    columns["log_bayes_factor"] += (rows["unchecked"] & rows["log_bayes_factor"].notna()).map(marks)
     if probabilities:
         pairs = zip(rows["probability"], rows["probability_error"], strict=True)
         columns["probability"] = pd.Series([_probability(*pair) for pair in pairs], rows.index)
     return {
-        name: column if name == "log_z" else column.where(rows["trusted"], UNTRUSTED)
+        name: column if name == "log_z" else column.where(usable, UNTRUSTED)
         for name, column in columns.items()
     }
 

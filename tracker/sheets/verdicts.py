@@ -11,6 +11,7 @@ from scipy.special import expit
 from tracker.formats.readable import with_error
 from tracker.formats.sheet import Sheet
 from tracker.queries.bayes_factors import NEITHER, Contest, FitRatio, Refusal, Verdict
+from tracker.sheets.table import UNCHECKED
 
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -48,12 +49,17 @@ def _fields(verdict: Verdict) -> dict[str, Any]:
         row["log_prior_odds"], row["log_posterior_odds"] = verdict.log_prior_odds, total
         row["posterior_odds"] = math.exp(total) if total < 709 else math.inf
         row["posterior_probability"] = float(expit(total))
-    return row | {"power": verdict.power, "caveat": verdict.caveat, "refusal": ""}
+    return row | {
+        "power": verdict.power,
+        "unchecked": verdict.unchecked,
+        "caveat": verdict.caveat,
+        "refusal": "",
+    }
 
 
 def sentences(verdict: Verdict) -> list[str]:
-    value, scale = verdict.log_bayes_factor, verdict.scale
-    lines = [f"ln B = {with_error(value, verdict.error)} for {_contest(verdict)}."]
+    value, scale, mark = verdict.log_bayes_factor, verdict.scale, UNCHECKED * verdict.unchecked
+    lines = [f"ln B = {with_error(value, verdict.error)}{mark} for {_contest(verdict)}."]
     if verdict.favours == NEITHER:
         lines.append("The evidence favours neither.")
     else:
@@ -109,7 +115,8 @@ def summary(found: Sequence[Verdict | Refusal]) -> Sheet:
     favoured = given["log_bayes_factor"].map(lambda v: a if v > 0 else b if v < 0 else NEITHER)
     marks = given["crosses_boundary"].map({True: " *", False: ""})
     frame = verdicts[[*varying, "log_bayes_factor", "error"]].assign(
-        favours=favoured, verdict=given["label"] + marks
+        favours=favoured,
+        verdict=given["label"] + marks + given["unchecked"].map({True: UNCHECKED, False: ""}),
     )
     frame["verdict"] = frame["verdict"].fillna("refused")
     if "log_posterior_odds" in given:

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 
-from tracker.store import schema
 from tracker.store.columns import Clock, now
 from tracker.store.database import Store
+from tracker.store.details import insert_details
 from tracker.store.membership import link
 from tracker.store.records import OUR_ORIGIN, Artifact, Finished
 from tracker.store.runs import LOST, STATUS
@@ -117,23 +117,11 @@ def finish(
     values = {k: v for k, v in (vars(result) | vars(finished)).items() if k in runs.c}
     values |= _signature(claimant) | {"trusted": result.trusted}
     values |= {"status": "finished", "finished_at": now(), "driver": None, "error": ""}
-    details = {
-        schema.estimates: [{"method": name, **vars(e)} for name, e in result.estimates.items()],
-        schema.diagnostics: [vars(diagnostic) for diagnostic in result.diagnostics],
-        schema.criteria: [{"name": k, "value": v} for k, v in result.criteria.items()],
-        schema.parameter_summaries: [vars(summary) for summary in result.summaries],
-        schema.modes: [vars(mode) for mode in result.modes],
-        schema.searches: [vars(result.search)] if result.search else [],
-        schema.posterior_probes: [{"probe": finished.probe}] if finished.probe else [],
-        schema.artifacts: [vars(file) for file in files],
-    }
     unfinished = sa.update(runs).where(runs.c.id == run_id, runs.c.status != "finished")
     with store.write() as connection:
         if not connection.execute(unfinished.values(values)).rowcount:
             return False
-        for table, rows in details.items():
-            if rows:
-                connection.execute(sa.insert(table), [row | {"run_id": run_id} for row in rows])
+        insert_details(connection, run_id, finished, files)
     return True
 
 
@@ -142,8 +130,9 @@ def _new_row(wanted: RunSpecification) -> dict[str, Any]:
         "configuration_id": wanted.configuration.id,
         "key": wanted.key,
         "seed": wanted.seed,
-        "method": wanted.settings.method.name,
-        "sampler_version": wanted.settings.method.version,
+        "method": wanted.method.name,
+        "sampler_version": wanted.method.version,
+        "source_uid": wanted.source_uid,
         "uid": uuid.uuid4().hex,
         "origin": OUR_ORIGIN,
         "attempts": 1,

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from tracker.store import schema
 from tracker.store.database import Store
-from tracker.store.records import Artifact, Note, RunDetails, from_row
+from tracker.store.records import Artifact, Finished, Note, RunDetails, from_row
 
 Rows = dict[int, list[Mapping[Any, Any]]]
 
@@ -54,6 +54,25 @@ def details_of(store: Store, run_ids: Collection[int]) -> dict[int, RunDetails]:
         )
         for run in run_ids
     }
+
+
+def insert_details(
+    connection: sa.Connection, run_id: int, finished: Finished, files: list[Artifact]
+) -> None:
+    result = finished.result
+    details = {
+        schema.estimates: [{"method": name, **vars(e)} for name, e in result.estimates.items()],
+        schema.diagnostics: [vars(diagnostic) for diagnostic in result.diagnostics],
+        schema.criteria: [{"name": k, "value": v} for k, v in result.criteria.items()],
+        schema.parameter_summaries: [vars(summary) for summary in result.summaries],
+        schema.modes: [vars(mode) for mode in result.modes],
+        schema.searches: [vars(result.search)] if result.search else [],
+        schema.posterior_probes: [{"probe": finished.probe}] if finished.probe else [],
+        schema.artifacts: [vars(file) for file in files],
+    }
+    for table, rows in details.items():
+        if rows:
+            connection.execute(sa.insert(table), [row | {"run_id": run_id} for row in rows])
 
 
 def rows_by(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from runners.settings import METHODS
+from runners.settings import METHODS, Method
 from tracker.inputs.records import Input
 from tracker.studies.configuration import Configuration
 from tracker.studies.names import ModelName
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 STATUSES = ("finished", "running", "failed", "interrupted", "lost", "retracted")
 OUR_ORIGIN = "evidence-tracker"
+ADDED = "added"
+"""The role of another tool's result, and of a run that checks one."""
 
 Record = TypeVar("Record")
 
@@ -69,10 +71,11 @@ class RunRecord:
     """A run. `study`, `dataset` and `prior_name` are the names that one of its studies gives it.
 
     `status` is one of `STATUSES`; `uid` is the same in every database that holds the run.
-    `role` is "planned" if that study asks for the run, "former" if it did before an edit, and
-    "extra" if only a sweep did. `origin` is the program that computed it; another's result may have
-    no `seed`, and `trusted` is None until we have checked it. `kept_for` is the configuration that
-    the study lets it stand for, after an edit.
+    `role` is "planned" if that study asks for the run, "former" if it did before an edit,
+    "extra" if only a sweep did, or `ADDED`. `origin` is the program that computed it. Another's
+    result has the checksum of its source and no `seed`, and `trusted` is None until we have checked
+    it; the run that does so has its uid as `source_uid`. `kept_for` is the configuration that the
+    study lets it stand for, after an edit.
     """
 
     id: int
@@ -116,20 +119,36 @@ class RunRecord:
     retraction: str
     mlflow_run_id: str | None
     delivered: bool
+    source_sha256: str | None = None
+    source_uid: str | None = None
+
+    @property
+    def foreign(self) -> bool:
+        return self.origin != OUR_ORIGIN
+
+    @property
+    def standing(self) -> str:
+        """Its status or, once finished, how far it can be believed."""
+        if self.status != "finished" or (self.trusted and not self.foreign):
+            return self.status
+        return {None: "unchecked", True: "checked", False: "untrusted"}[self.trusted]
 
     @property
     def outdated(self) -> bool:
-        method = METHODS.get(self.method)
-        return method is not None and self.sampler_version in method.earlier_versions
+        return self._method is not None and self.sampler_version in self._method.earlier_versions
 
     @property
     def current(self) -> bool:
-        """Whether the present version of its method made it."""
-        return self.method in METHODS and self.sampler_version == METHODS[self.method].version
+        """Whether the present version of one of our methods made it."""
+        return self._method is not None and self.sampler_version == self._method.version
 
     @property
     def frugal(self) -> bool:
-        return self.method in METHODS and METHODS[self.method].frugal
+        return self.settings.get("preset") == "frugal"
+
+    @property
+    def _method(self) -> Method | None:
+        return None if self.foreign else METHODS.get(self.method)
 
     @property
     def kept(self) -> bool:

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from runners.settings import PRESETS, decisive
+from runners.settings import BRIDGE, PRESETS, Method, decisive
 from tracker.hashing import by_value, digest
 from tracker.inputs.records import Input
 
 NOT_STORED = -1
+BRIDGED = "bridged"
+"""A key of the `probe` of a model whose prior has only a density."""
 
 
 @dataclass(frozen=True)
@@ -45,9 +47,13 @@ class Configuration:
         """Equal for two models that act alike, on one machine."""
         return digest(self.probe, {**(self.observed or {}), "assumed": ""})
 
+    def method(self, settings: Mapping[str, Any]) -> Method:
+        """A probabilistic program is always bridged, from its own draws."""
+        return BRIDGE if self.probe and BRIDGED in self.probe else PRESETS[settings["preset"]]
+
     def run_key(self, settings: Mapping[str, Any], seed: int | None) -> str:
         """The identity of one of its runs by the present version of their method."""
-        method = PRESETS[settings["preset"]]
+        method = self.method(settings)
         return digest(self.key, method.name, method.version, by_value(decisive(settings)), seed)
 
 

@@ -8,14 +8,17 @@ from typing import Any
 import pandas as pd
 
 from runners import ModelError, Settings
+from runners.fingerprint import Observed
 from tracker.datasets.dataset import Dataset
 from tracker.datasets.layout import Layout
+from tracker.hashing import by_value, digest
 from tracker.problem import Problem
 from tracker.studies import mistakes
+from tracker.studies.configuration import Configuration
 from tracker.studies.loading import load_dataset
 from tracker.studies.names import ModelName
 from tracker.studies.own_tables import configure_loaded_table, configure_plain_table
-from tracker.studies.source import ProblemSource, find_source
+from tracker.studies.source import NO_PROBLEM, ProblemSource, find_source
 from tracker.studies.specification import RunSpecification, specify
 from tracker.studies.study import DatasetEntry, Study
 
@@ -38,6 +41,8 @@ def specify_models(
 
     Two share a key where their priors differ only in what the model ignores.
     """
+    if not study.problem:
+        return [_unmodelled(study, source, label, name) for name in models]
     entry, words = study.entries[label], source.words
     configure = partial(_configure, study, source, study.settings, entry, models)
     data, inputs = load_dataset(entry, source) if entry else (None, set())
@@ -61,6 +66,23 @@ def plan(study: Study) -> list[RunSpecification]:
     found = [each for label in study.entries for each in of_dataset(label, study.models)]
     mistakes.check_models(study, source, [(s.prior_name, s.configuration) for s in found])
     return [replace(each, seed=seed) for each in found for seed in study.seeds]
+
+
+def _unmodelled(
+    study: Study, source: ProblemSource, label: str, name: ModelName
+) -> RunSpecification:
+    """A cell for added results. With no model, its names are all that it can be known by."""
+    entry, given = study.entries[label], study.hyperparameters(name)
+    simulated, credit = (entry.simulated, entry.credit) if entry else (False, "")
+    data = digest("named", study.name, label, simulated)
+    observed = Observed(0, "", 1.0, [0.0, 0.0], assumed=data).to_json()
+    names = name.hypothesis, name.error_model or ""
+    described = Configuration(
+        *(digest(data, name, by_value(given)), "", "", *names, given, None, observed),
+        *(data, 0, simulated, credit),
+    )
+    run = described, str(name.prior_name), study.settings, study.seeds[0]
+    return RunSpecification(source, Dataset.of(label, None, False, ""), *run, failure=NO_PROBLEM)
 
 
 def _configure(

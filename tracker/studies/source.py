@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NoReturn
 from uuid import uuid4
 
 from tracker.errors import TrackerError, unknown
@@ -21,6 +21,11 @@ from tracker.studies.importing import import_model
 from tracker.studies.model_files import ModelFiles, gather
 from tracker.studies.slicing import code_hash
 
+NO_PROBLEM = (
+    "The study has no `problem`, so it can only hold added results. For runs, checks and "
+    'analyses, give it a model, as in problem = "models.py:build".'
+)
+
 _loaded_reads: dict[str, Reads] = {}
 
 
@@ -28,6 +33,7 @@ _loaded_reads: dict[str, Reads] = {}
 class ProblemSource:
     """`reference` is a built-in problem's name, or "FILE:NAME" for a user's, with its `files`.
 
+    It is empty for a study of added results alone.
     `model_hash` is that of all the code.
     """
 
@@ -93,6 +99,8 @@ class ProblemSource:
         return self.reference.rpartition(":")[2]
 
     def _builtin(self) -> Problem:
+        if not self.reference:
+            return Problem(_no_model)
         problem = builtin_problem(self.reference)
         if _builtin_hash(self.reference, problem) != self.model_hash:
             raise TrackerError(
@@ -143,6 +151,8 @@ def _watched(problem: Problem, isolation: Isolation) -> Problem:
 
 def find_source(reference: str, folder: Path) -> ProblemSource:
     """The source of a study's `problem`; a file is taken from `folder`, and is not run."""
+    if not reference:
+        return ProblemSource(reference, "")
     if reference in builtin_problem_names():
         return ProblemSource(reference, _builtin_hash(reference, builtin_problem(reference)))
     file, colon, name = reference.rpartition(":")
@@ -157,6 +167,10 @@ def find_source(reference: str, folder: Path) -> ProblemSource:
         raise TrackerError(f"{path.parent}: {unknown('model file', path.name, beside)}")
     files = gather(path)
     return ProblemSource(reference, digest(files.hash(), name), files)
+
+
+def _no_model(*_: Any) -> NoReturn:
+    raise TrackerError(NO_PROBLEM)
 
 
 def _builtin_hash(name: str, problem: Problem) -> str:

@@ -6,13 +6,16 @@ from typing import Any
 
 from runners import Model, ModelError, Settings
 from runners.fingerprint import Observed
+from runners.samples import Samples
+from runners.settings import BRIDGE, Method
 from runners.timing import Timing, timed_probe
 from tracker.datasets.dataset import Dataset
+from tracker.hashing import digest
 from tracker.inputs import records
 from tracker.inputs.reads import Reads
 from tracker.inputs.records import Input
 from tracker.studies.building import BuildError, call_build, with_observed
-from tracker.studies.configuration import Configuration, configuration_key
+from tracker.studies.configuration import BRIDGED, Configuration, configuration_key
 from tracker.studies.names import ModelName
 from tracker.studies.recording import Recording
 from tracker.studies.source import ProblemSource
@@ -29,6 +32,8 @@ class RunSpecification:
         failure: why the model cannot be computed, if it cannot. `build` then raises that,
             so the run is recorded as failed while the study's other runs go on.
         spreads: False if the likelihood passes values through a file, which workers would share.
+        draws: those of the run `source_uid`, which this one checks. Unless they can be `bridged`
+            from, they only guide it.
     """
 
     source: ProblemSource
@@ -42,11 +47,19 @@ class RunSpecification:
     failure: str = ""
     timing: Timing = field(default_factory=Timing)
     spreads: bool = True
+    draws: Samples | None = field(default=None, repr=False)
+    source_uid: str | None = None
+    bridged: bool = False
+
+    @property
+    def method(self) -> Method:
+        return BRIDGE if self.bridged else self.configuration.method(asdict(self.settings))
 
     @property
     def key(self) -> str:
         """The run's identity, within its configuration."""
-        return self.configuration.run_key(asdict(self.settings), self.seed)
+        key = self.configuration.run_key(asdict(self.settings), self.seed)
+        return digest(key, self.method[:2], self.source_uid) if self.source_uid else key
 
     @property
     def model_name(self) -> ModelName:
@@ -108,7 +121,7 @@ def specify(
         model = with_observed(model, data, dataset.unused)
         observed = replace(Observed.of(model), assumed=assumed).to_json()
         found, timing = timed_probe(model)  # This calls the likelihood, which may read more.
-        probe = found.to_json()
+        probe = found.to_json() | ({BRIDGED: True} if model.prior.unconstrained else {})
     except ModelError as error:
         if not ((model or isinstance(error, BuildError)) and tolerate(error)):
             raise

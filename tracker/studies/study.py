@@ -71,14 +71,15 @@ _OneOrMany = BeforeValidator(lambda value: value if isinstance(value, list) else
 class Study(BaseModel):
     """Its fields are the file's keys. A run is a dataset × hypothesis × error model × prior × seed.
 
-    `error_models` is `[""]`, and `datasets` empty, where the problem has none.
+    `error_models` is `[""]`, and `datasets` empty, where the problem has none. A study with no
+    `problem` holds only added results.
     """
 
     model_config = ConfigDict(strict=True, frozen=True)
 
     name: _Label
     description: str = ""
-    problem: str
+    problem: str = ""
     hypotheses: Annotated[list[_Part], _OneOrMany, Field(min_length=1)]
     error_models: Annotated[list[_Part], _OneOrMany, _if_empty([""])] = [""]
     seeds: Annotated[list[Annotated[int, Field(ge=0, lt=2**63)]], Field(min_length=1)] = [1]
@@ -103,7 +104,7 @@ class Study(BaseModel):
 
     @cached_property
     def datasets(self) -> list[DatasetEntry]:
-        return [_dataset_entry(table, self.folder) for table in self.dataset]
+        return [_dataset_entry(table, self.folder, bool(self.problem)) for table in self.dataset]
 
     @cached_property
     def entries(self) -> dict[str, DatasetEntry | None]:
@@ -201,14 +202,14 @@ def _parse(text: str, path: Path) -> Study:
     return study
 
 
-def _dataset_entry(table: dict[str, Any], folder: Path) -> DatasetEntry:
+def _dataset_entry(table: dict[str, Any], folder: Path, is_read: bool) -> DatasetEntry:
     own = validate(_Dataset, {k: table[k] for k in DATASET_KEYS if k in table}, "dataset.")
     options = {
         key: _resolve(value, folder) if key.endswith(("_path", "_file")) else value
         for key, value in table.items()
         if key not in DATASET_KEYS
     }
-    if not (own.path or own.name or own.files):
+    if not (own.path or own.name or own.files or (own.label and not is_read)):
         raise TrackerError('[dataset] needs a file, as in path = "data.csv", or a built-in `name`.')
     path = _resolve(own.path, folder) if own.path else None
     if own.path and own.files:

@@ -96,17 +96,26 @@ class Merge:
         return ids, len(new)
 
     def annotations(self, runs: Ids) -> None:
-        """Tags, notes and retractions may have been added since an earlier import."""
+        """Tags, notes, checks and retractions may have been added since an earlier import."""
         for table in (schema.tags, schema.notes):
             for row in self.tables[table.name]:
                 values = _values(row, run_id=runs[row["run_id"]])
                 if not self.connection.scalar(sa.select(table.c.id).filter_by(**values)):
                     self.insert(table, values)
         for row in self.tables["runs"]:
+            if row["source_sha256"] and row["trusted"] is not None:
+                self.check_of(row, runs[row["id"]])
             if row["retracted_at"]:
                 standing = sa.update(schema.runs).filter_by(uid=row["uid"], retracted_at=None)
                 retraction = {name: row[name] for name in ("retracted_at", "retraction")}
                 self.connection.execute(standing.values(retraction))
+
+    def check_of(self, row: Row, run_id: int) -> None:
+        """That of an added result which is still unchecked here."""
+        unchecked = sa.update(schema.runs).filter_by(id=run_id, trusted=None)
+        if self.connection.execute(unchecked.values(trusted=row["trusted"])).rowcount:
+            self.connection.execute(sa.delete(schema.diagnostics).filter_by(run_id=run_id))
+            self.children(schema.diagnostics, "run_id", {row["id"]: run_id})
 
     def analyses(self, study: int, runs: Ids) -> int:
         analyses, new = schema.analyses, {}

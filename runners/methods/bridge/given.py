@@ -36,7 +36,7 @@ def as_hints(model: Model, draws: Samples) -> Model:
     drawn = draws.posterior_draws(_HINTS, rng)
     named = {name: values for name, values in drawn.items() if name in prior.coordinates}
     z = prior.locate(np.zeros((_HINTS, prior.dimension)), named, np.zeros(prior.dimension))
-    places = np.flatnonzero(np.isfinite(z).all(axis=1)) if named else []
+    places = np.flatnonzero(np.isfinite(z).all(axis=1) & bool(named))
     hints = [{name: float(values[index]) for name, values in named.items()} for index in places]
     return replace(model, hints=[*model.hints, *hints])
 
@@ -75,7 +75,7 @@ def _thinned(model: Model, draws: Samples) -> Samples:
     # Heavy draws keep their own weights; light ones stand for their neighbours too.
     weights = np.where(weights[chosen] * _MOST_DRAWS >= 1, weights[chosen] * _MOST_DRAWS, counts)
     draws = replace(draws[chosen], log_weight=np.log(weights))
-    inside = np.isfinite(list(draws.parameters.values())).all(axis=0)
+    inside: Array = np.isfinite(list(draws.parameters.values())).min(axis=0)
     if inside.any():
         inside[inside] = model.log_prior(select(draws.parameters, inside)) > -np.inf
     return draws[inside]

@@ -88,7 +88,7 @@ def assess(run: Run, state: State) -> Assessment:
     ratios = np.exp((own - log_z).clip(max=50))
     # Importance sampling hardly overshoots. If it does, the given draws lack some of the posterior.
     unseen = max(float(importance.value) - log_z, 0)
-    if state.doubted or apart:
+    if apart or not _vouched(run, state):
         beyond = held.weights[given > max(own.max(), log_z + np.log(THIN))].sum()
         unseen = math.hypot(unseen, unseen_tail(np.sort(ratios)[-HEAVIEST:], len(own)), beyond)
     error = math.hypot(found.error, run.log_prior_mass[1], unseen)
@@ -134,9 +134,8 @@ def _misplacement(state: State, given: Array, log_z: float) -> float:
 def worth_a_refit(run: Run, state: State, found: Assessment) -> bool:
     affordable = state.refits < _MOST_REFITS and run.sampling_calls_left > run.calls_left / 2
     dear = len(state.log_ratios) + more_draws(run, state, found) > _DEAR * _batch(run)
-    # With no chain to vouch for its tails, the reference must be seen to cover them.
-    alone = state.doubted and (not state.refits or found.neglected > run.settings.precision / 4)
-    return affordable and (dear or alone)
+    untried = not state.refits or found.neglected > run.settings.precision / 4
+    return affordable and (dear or (untried and not _vouched(run, state)))
 
 
 def refit(run: Run, state: State) -> None:
@@ -153,6 +152,14 @@ def more_draws(run: Run, state: State, found: Assessment) -> int:
     if shortage <= 1 and not checks.failed(found.diagnostics):
         return 0
     return int(len(state.log_ratios) * np.clip(1.2 * shortage - 1, 0.5, 7))
+
+
+def _vouched(run: Run, state: State) -> bool:
+    """Whether the given draws show how much lies in the reference's tails.
+
+    Not if the search has found evidence that they lack. Its own draws must then show that.
+    """
+    return not state.doubted and sum(state.findings.added) < run.settings.precision / 2
 
 
 def _batch(run: Run) -> float:

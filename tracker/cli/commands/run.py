@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tracker.cli.options import Format, FormatOption, examples
+from tracker.cli.options import Format, FormatOption, JobsOption, SchedulerOption, examples
 from tracker.cli.output import show, show_table, warn
 from tracker.errors import TrackerError
 from tracker.formats.sheet import Sheet
@@ -29,15 +29,8 @@ def run(
     study: Annotated[
         str, typer.Argument(metavar="STUDY", help="A study file, or a built-in study's name.")
     ],
-    jobs: Annotated[
-        int | None,
-        typer.Option(
-            "--jobs", "-j", min=1, metavar="N", help="Workers. By default, one for each core."
-        ),
-    ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
-    ] = None,
+    jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only list what would run and what is reused.")
     ] = False,

@@ -1,6 +1,6 @@
 """`tracker table`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -12,7 +12,8 @@ from tracker.cli.options import (
     Study,
     examples,
 )
-from tracker.cli.output import show_table
+from tracker.cli.output import show, show_table
+from tracker.formats.sheet import Sheet
 
 app = typer.Typer()
 
@@ -51,20 +52,24 @@ def table(
     average: Annotated[
         bool, typer.Option("--average", help="Average each hypothesis over error models.")
     ] = False,
+    methods: Annotated[
+        bool, typer.Option("--methods", help="Set added results beside ours, a row for each.")
+    ] = False,
     model_file: ModelFileOption = None,
     format: FormatOption = Format.text,
 ) -> None:
     """Print a study's evidence table."""
     from tracker.api import answers
 
-    found = answers.table(
-        study,
-        model_file,
-        dataset=dataset,
-        prior=prior,
-        baseline=baseline,
-        published=published,
-        criteria=criterion or (),
-        average=average,
+    options: dict[str, Any] = {"dataset": dataset, "prior": prior, "baseline": baseline}
+    options |= {"published": published, "criteria": criterion or (), "average": average}
+    if not methods:
+        show_table(answers.table(study, model_file, **options), format, probabilities)
+        return
+    from tracker.sheets.table import method_sheet
+
+    found = answers.methods(study, model_file, probabilities=probabilities, **options)
+    show(
+        Sheet(found.rows, notes=found.notes) if format.is_for_programs else method_sheet(found),
+        format,
     )
-    show_table(found, format, probabilities)

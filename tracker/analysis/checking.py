@@ -1,0 +1,135 @@
+"""Holding a stored run's draws, its ln L and its ln Z against the study's own model."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import ndtri
+
+from runners import Model
+from runners.arrays import normalised, resample, select
+from runners.evaluator import Evaluator
+from runners.evidence import diagnostics as checks
+from runners.priors.limits import TINY
+from runners.result import Diagnostic
+from runners.samples import Samples
+from tracker.errors import TrackerError
+from tracker.importers.foreign import CUBE, renamed
+from tracker.queries.added import errors_apart
+from tracker.store.records import RunRecord
+
+_DRAWS = 64
+# A smaller difference in ln L moves ln Z by less than our own error, and is what text files and
+# solvers leave. The share is for eight digits of a large ln L.
+_TOLERANCE, _ROUNDING = 0.01, 1e-7
+
+
+@dataclass(frozen=True)
+class LikelihoodGap:
+    """The source's ln L less the model's, at some of its draws: the median, and the rms about it.
+
+    Draws at which the model's likelihood is zero count as `impossible`, a share of them.
+    """
+
+    offset: float
+    scatter: float
+    impossible: float
+    tolerance: float
+
+
+@dataclass(frozen=True)
+class Check:
+    """`gap` is None if the source holds no ln L. `notes` say how its draws were used."""
+
+    source: RunRecord
+    ours: RunRecord
+    gap: LikelihoodGap | None
+    notes: list[str]
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        found, gap = [], self.gap
+        if gap:
+            constant = gap.scatter <= gap.tolerance
+            words = (
+                f"Its ln L is the model's {'plus' if gap.offset > 0 else 'minus'} a constant, "
+                f"{abs(gap.offset):.3f}, which shifts ln Z by as much. One of the two may lack a "
+                "normalising constant."
+            )
+            offset = checks.at_most("likelihood_offset", abs(gap.offset), gap.tolerance, words)
+            found += [
+                offset if constant else Diagnostic(offset.name, offset.value),
+                checks.at_most(
+                    "likelihood_scatter",
+                    gap.scatter,
+                    gap.tolerance,
+                    f"Its ln L is not the model's: they differ by {gap.offset:.3g}, give or take "
+                    f"{gap.scatter:.3g} from draw to draw. It may be of other data or another "
+                    "model, or have its parameters in another order (see --names).",
+                ),
+                checks.at_most(
+                    "impossible_draws",
+                    gap.impossible,
+                    2 / _DRAWS,  # Rounding can put one over a bound.
+                    f"The model rules out {gap.impossible:.0%} of its draws, so its prior or its "
+                    "likelihood is another.",
+                ),
+            ]
+        if self.ours.trusted and self.source.log_z is not None:
+            apart = errors_apart(self.source, self.ours.log_z, self.ours.log_z_error)
+            words = f"Its ln Z lies {apart:.1f} combined errors from ours, in run {self.ours.id}."
+            found.append(checks.at_most("log_z_agreement", apart, checks.MOST_ERRORS, words))
+        return found
+
+    @property
+    def passed(self) -> bool | None:
+        """None while nothing speaks against the source, but our own run cannot be trusted."""
+        return False if checks.failed(self.diagnostics) else self.ours.trusted or None
+
+    @property
+    def agrees(self) -> bool | None:
+        """Likewise None where the source states no ln Z."""
+        return None if self.passed and self.source.log_z is None else self.passed
+
+
+def aligned(model: Model, samples: Samples, names: Sequence[str]) -> tuple[Samples, list[str]]:
+    """The draws of the model's parameters, and notes on any guess that this took."""
+    wanted, notes, cube = model.prior.names, [], samples.cube
+    if names:
+        samples = renamed(samples, names)
+    if cube is not None and cube.shape[1] == model.prior.dimension:
+        own = model.prior.transform(ndtri(cube.clip(TINY, np.nextafter(1, 0))))
+    else:
+        own = {}
+    if f"{CUBE}0" in samples.columns:
+        if not own or model.prior.unconstrained:
+            raise TrackerError("The run holds only a unit cube, which is not that of this model.")
+        notes.append("It holds only the unit cube, which the model's prior has transformed.")
+        return replace(samples, parameters=own, derived={}), notes
+    if samples.columns.keys().isdisjoint(wanted) and len(samples.parameters) == len(wanted) > 0:
+        notes.append(f"Its {', '.join(samples.parameters)} were taken as {', '.join(wanted)}.")
+        samples = renamed(samples, wanted)
+    if missing := [name for name in wanted if name not in samples.columns]:
+        raise TrackerError(
+            f"The run has no {', '.join(missing[:6])}, which the model samples. Give --names for "
+            f"its columns, in order: {', '.join(list(samples.columns)[:12])}."
+        )
+    draws = {name: samples.columns[name] for name in wanted}
+    same = own and all(np.allclose(own[n], x, 1e-6, 1e-6 * x.std()) for n, x in draws.items())
+    return replace(samples, parameters=draws, derived={}, cube=cube if same else None), notes
+
+
+def likelihood_gap(model: Model, samples: Samples) -> LikelihoodGap | None:
+    if np.isnan(samples.log_likelihood).all():
+        return None
+    drawn = samples[resample(normalised(samples.log_weight), _DRAWS, np.random.default_rng(0))]
+    points = select(drawn.parameters, np.isfinite(drawn.log_likelihood))
+    theirs = drawn.log_likelihood[np.isfinite(drawn.log_likelihood)]
+    inside = model.log_prior(points) > -np.inf
+    ours = Evaluator.of(model).log_likelihood_of(points, inside, "lenient")
+    gaps = (theirs - ours)[np.isfinite(ours + theirs)]
+    offset = float(np.median(gaps)) if len(gaps) else 0.0
+    scatter = math.sqrt(np.mean((gaps - offset) ** 2)) if len(gaps) else 0.0
+    tolerance = _TOLERANCE + _ROUNDING * float(np.abs(theirs).max(initial=0))
+    return LikelihoodGap(offset, scatter, 1 - len(gaps) / _DRAWS, tolerance)

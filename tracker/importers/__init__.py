@@ -1,0 +1,1 @@
+"""Other tools' results, one reader for each format. Nothing in a file is unpickled or evaluated."""

@@ -1,0 +1,65 @@
+"""cobaya's chains, with ln Z where it has run PolyChord."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+
+from runners.given import weighted
+from runners.result import Estimate
+from tracker.importers.chains import burn_in
+from tracker.importers.foreign import (
+    ForeignResult,
+    Unfinished,
+    checked,
+    library,
+    whole_lines,
+    with_sampled,
+)
+
+_BOOKKEEPING = re.compile(r"(minuslogprior|chi2)(__.*)?|logL|logP|chain")
+
+
+def read_cobaya(root: str) -> ForeignResult:
+    chains = [
+        path
+        for path in sorted(Path(root).parent.iterdir())
+        if re.fullmatch(re.escape(Path(root).name) + r"\.\d+\.txt", path.name)
+    ]
+    files = checked(*chains, Path(f"{root}.updated.yaml"))
+    for path in chains:
+        if whole_lines(path) < 2:
+            raise Unfinished(path, "it has no draws")
+    info, stated = _yaml(files[-1]), {}
+    ((method, options),) = info["sampler"].items()
+    if method == "polychord":
+        files += checked(Path(f"{root}.logZ"))
+        whole_lines(files[-1])
+        evidence = _yaml(files[-1])
+        stated["nested"] = Estimate(float(evidence["logZ"]), float(evidence["logZstd"]))
+    checkpoint = Path(f"{root}.checkpoint")
+    state = _yaml(checkpoint)["sampler"][method] if checkpoint.is_file() else {}
+    if state.get("converged", "true").lower() != "true":
+        raise Unfinished(checkpoint, "it says that the chains have not converged")
+    table = library("anesthetic").read_chains(root).drop_labels()
+    columns = {name: table[name].to_numpy() for name in table.columns}
+    weights, log_likelihood = table.get_weights().astype(float), -columns["chi2"] / 2
+    log_posterior = log_likelihood - columns["minuslogprior"]
+    if stated and not abs(weights.sum() - 1) * abs(weights.max() - 1) < 1e-3:
+        raise Unfinished(chains[0], "its weights are not those of a whole run")
+    if (temperature := float(options.get("temperature", 1))) != 1:
+        weights *= np.exp((1 - 1 / temperature) * (log_posterior - log_posterior.max()))
+    for chain in () if stated else np.unique(columns["chain"]):
+        rows = np.flatnonzero(columns["chain"] == chain)
+        weights[rows[: burn_in(log_posterior[rows])]] = 0
+    own = {name: values for name, values in columns.items() if not _BOOKKEEPING.fullmatch(name)}
+    sampled = [name for name in own if "prior" in (info["params"].get(name) or ())]
+    samples = with_sampled(weighted(own, weights, log_likelihood), sampled)
+    return ForeignResult("cobaya", info.get("version", ""), method, samples, stated, files)
+
+
+def _yaml(path: Path) -> Any:
+    """Every value as text, whatever its tag."""
+    return yaml.load(path.read_bytes(), yaml.BaseLoader)
