@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-slow lint benchmarks
+.PHONY: demo test test-slow test-frameworks lint benchmarks
 
 demo: .venv/.installed
 	$(BIN)/tracker demo --full
@@ -12,6 +12,9 @@ test: .venv/.installed-dev
 
 test-slow: .venv/.installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4 -m slow
+
+test-frameworks: .venv-frameworks/.installed
+	.venv-frameworks/bin/pytest -n auto --maxprocesses 4 tests/frameworks
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -27,6 +30,12 @@ benchmarks: .venv/.installed-dev
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+# Apart from .venv, as these packages hold NumPy and pandas back.
+.venv-frameworks/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv-frameworks
+	.venv-frameworks/bin/python -m pip install --quiet --editable ".[frameworks]"
 	touch $@
 
 .venv/.installed-dev: .venv/.installed

@@ -8,6 +8,7 @@
 shows no output, or whose output is shortened with "…".
 """
 
+import math
 import os
 import re
 import subprocess
@@ -19,6 +20,8 @@ from pathlib import Path
 
 from tracker.studies import builtin_names
 
+CHECKOUT = Path(__file__).parent.parent
+MEASURED = re.compile(r"([-+−]?\d+\.\d+) ± (\d+\.\d+)")
 BLOCK = re.compile(r"^```(?P<info>[^\n]+)\n(?P<body>.*?)^```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ (?P<line>(?:.*\\\n)*.*)\n(?P<shown>(?:(?!\$ ).*\n)*)", re.MULTILINE)
 
@@ -73,6 +76,30 @@ def run_page(page: str, folder: Path) -> Iterator[Example]:
                     exports += match["line"] + "\n"
     if script:
         yield Example("python", "", (0, 0), shell(exports + "python -", folder, script))
+
+
+def values_not_given(shown, output):
+    """Each `value ± error` that is shown, but is far from all that the command printed."""
+
+    def measured(text):
+        return [(float(v.replace("−", "-")), float(e)) for v, e in MEASURED.findall(text)]
+
+    return [
+        (value, error)
+        for value, error in measured(shown)
+        if not any(abs(value - v) <= 5 * math.hypot(error, e) for v, e in measured(output))
+    ]
+
+
+def require_as_shown(page, folder, require):
+    for example in run_page(page, folder):
+        output = example.done.stdout + example.done.stderr
+        if re.search("^Error", example.shown, re.MULTILINE):
+            assert example.done.returncode, example.command
+            assert "Traceback" not in output
+        else:
+            require_success(example.done, require)
+        assert not values_not_given(example.shown, output), f"{example.command}\n{output}"
 
 
 def refresh(path: Path) -> None:

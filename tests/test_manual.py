@@ -1,35 +1,27 @@
 """The examples in the manual run, and give the values that it shows."""
 
-import math
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 
-from tests.manual import BLOCK, require_success, run_page, shell, studies_assumed
+from tests.manual import (
+    BLOCK,
+    CHECKOUT,
+    require_as_shown,
+    require_success,
+    run_page,
+    shell,
+    studies_assumed,
+    values_not_given,
+)
 
-CHECKOUT = Path(__file__).parent.parent
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
-MEASURED = re.compile(r"([-+−]?\d+\.\d+) ± (\d+\.\d+)")
 
 
 def has_examples(path):
     blocks = BLOCK.finditer(path.read_text(encoding="utf-8"))
     return any(block["info"] in ("console", "python") for block in blocks)
-
-
-def values_not_given(shown, output):
-    """Each `value ± error` that is shown, but is far from all that the command printed."""
-
-    def measured(text):
-        return [(float(v.replace("−", "-")), float(e)) for v, e in MEASURED.findall(text)]
-
-    return [
-        (value, error)
-        for value, error in measured(shown)
-        if not any(abs(value - v) <= 5 * math.hypot(error, e) for v, e in measured(output))
-    ]
 
 
 @pytest.mark.slow
@@ -41,17 +33,12 @@ def test_a_pages_examples_run(path, tmp_path, workspace_of, require):
             shutil.copytree(workspace_of(study), tmp_path / ".tracker")
         else:
             require_success(shell(f"tracker run {study}", tmp_path), require)
-    for example in run_page(page, tmp_path):
-        output = example.done.stdout + example.done.stderr
-        if re.search("^Error", example.shown, re.MULTILINE):
-            assert example.done.returncode, example.command
-            assert "Traceback" not in output
-        else:
-            require_success(example.done, require)
-        assert not values_not_given(example.shown, output), f"{example.command}\n{output}"
+    require_as_shown(page, tmp_path, require)
 
 
-@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path", [*PAGES, *sorted(CHECKOUT.glob("docs/from/*.md"))], ids=lambda path: path.name
+)
 def test_a_pages_links_lead_somewhere(path):
     prose = BLOCK.sub("", path.read_text(encoding="utf-8"))
     targets = re.findall(r"\]\((?!\w+:|#)([^)#\s]+)", prose)

@@ -71,8 +71,9 @@ def _at(cell: Cell, run: RunRecord) -> Cell:
 
 
 def _conflict(cell: Cell, run: RunRecord) -> str:
+    first, second = sorted((cell.runs[0].id, run.id))
     return (
-        f"runs {cell.runs[0].id} and {run.id} disagree; `tracker table --methods` shows both, "
+        f"runs {first} and {second} disagree; `tracker table --methods` shows both, "
         "and `tracker retract` takes out one that is known to be wrong"
     )
 
