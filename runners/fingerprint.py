@@ -52,7 +52,8 @@ class Probe:
 
     def measured(self, model: Model) -> "Probe":
         """With ln L from this model."""
-        values = Evaluator.of(model).log_likelihood_of(self._points)
+        inside = model.log_factor(self._points) > -np.inf
+        values = Evaluator.of(model).log_likelihood_of(self._points, inside)
         return replace(self, log_likelihood=_listed(values))
 
     def same_prior(self, model: Model) -> bool:

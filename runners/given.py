@@ -19,6 +19,8 @@ def element_names(name: str, shape: Sequence[int]) -> list[str]:
 def posterior_columns(posterior: Any) -> dict[str, Array]:
     """Those of an InferenceData's `posterior` group, one chain after another."""
     variables = posterior.data_vars.items()
+    if not {"chain", "draw"} <= set(posterior.dims):
+        raise ModelError("The posterior must have the dimensions chain and draw.")
     arrays = {str(name): each.transpose("chain", "draw", ...).values for name, each in variables}
     return {
         element: column
@@ -34,8 +36,10 @@ def given_samples(draws: Any, weights: ArrayLike | None, names: Sequence[str]) -
         draws: an InferenceData, a DataFrame, or name → array. An array has a first axis of draws,
             or two of chains and steps; then come the axes of a vector or a matrix.
     """
-    if hasattr(draws, "posterior"):
-        columns = posterior_columns(draws.posterior)
+    if not hasattr(draws, "columns"):  # An InferenceData, or bilby's result
+        draws = getattr(draws, "posterior", draws)
+    if hasattr(draws, "data_vars"):
+        columns = posterior_columns(draws)
     elif isinstance(draws, Mapping) or hasattr(draws, "columns"):
         ranks = {name.partition("[")[0]: name.count(",") + 1 for name in names if "[" in name}
         columns = {}

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from runners.arrays import Array, Parameters, count_draws, select
 from runners.errors import ModelError
 from runners.priors import JointPrior
-from runners.priors.constraint import log_factor, log_mass, within
+from runners.priors.constraint import log_factor, within
 
 
 @dataclass(frozen=True)
@@ -96,20 +96,18 @@ class Model:
             return np.ones(count_draws(parameters), dtype=bool)
         return within(self.prior, self.constraint, parameters)
 
-    def log_factor(self, parameters: Parameters) -> Array:
-        """`log_prior_factor` at each draw, checked; 0 if there is none."""
-        return log_factor(self.prior, self.log_prior_factor, parameters)
+    def log_factor(self, parameters: Parameters, where: Array | bool = True) -> Array:
+        """`log_prior_factor`, or 0 with none. It is not called outside `where` or the cut."""
+        values = np.zeros(count_draws(parameters))
+        if self.log_prior_factor and (inside := self.allows(parameters) & where).any():
+            drawn = select(parameters, inside)
+            values[inside] = log_factor(self.prior, self.log_prior_factor, drawn)
+        return values
 
     def log_prior(self, parameters: Parameters) -> Array:
         """With the cut and the factor, but not normalised again."""
         values = np.where(self.allows(parameters), self.prior.log_density(parameters), -np.inf)
-        if self.log_prior_factor and (inside := values > -np.inf).any():
-            values[inside] += self.log_factor(select(parameters, inside))
-        return values
-
-    def log_prior_mass(self, precision: float, rng: np.random.Generator) -> tuple[float, float]:
-        """ln of the integral of that, with its error."""
-        return log_mass(self.prior, self.constraint, precision, rng, self.log_prior_factor)
+        return np.asarray(values + self.log_factor(parameters, values > -np.inf))
 
     @property
     def transform_is_prior(self) -> bool:

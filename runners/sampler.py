@@ -1,9 +1,8 @@
 """Running a method on a model, to its end or to a checkpoint."""
 
+import math
 import time
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
 from types import ModuleType
 from typing import Any
 
@@ -23,9 +22,10 @@ from runners.evidence.derived import with_derived
 from runners.evidence.prior_factor import with_prior_factor
 from runners.given import given_samples
 from runners.methods import bridge, frugal, paper, tempering
-from runners.methods.bridge.given import as_hints, can_bridge
+from runners.methods.bridge.given import as_hints, can_bridge, own_draws
 from runners.methods.exact import exact
 from runners.model import Model
+from runners.priors.constraint import log_mass
 from runners.result import Result
 from runners.run import Run, Status
 from runners.samples import Samples
@@ -108,21 +108,34 @@ def advance(
             model = as_hints(model, draws)
         frugally, pace = settings.method.frugal, replace(start.pace)
         caller = Caller(model, frugally, journal, pace, workers, deadline)
-        begin = partial(bridge.begin, draws=draws, seed=seed) if method is bridge else method.begin
-        return _advance(method, begin, caller, settings, seed, start.state)
+        return _advance(method, caller, settings, seed, draws, start.state)
+
+
+@dataclass(frozen=True)
+class _Prepared:
+    """The state of a run that has yet to begin. `draws` are a program's own, if it has made any."""
+
+    draws: Samples | None
 
 
 def _advance(
     method: ModuleType,
-    begin: Callable[[Run], Any],
     caller: Caller,
     settings: Settings,
     seed: int,
+    draws: Samples | None,
     saved: SavedState | None,
 ) -> Result | Checkpoint:
     run, state = saved.resume(caller, settings) if saved else (_new(caller, settings, seed), None)
     try:
-        state = state or begin(_checked(run))
+        if state is None:
+            state = _Prepared(own_draws(_checked(run).evaluator.model, draws, seed))
+            if not caller.model.transform_is_prior:  # That was slow, and is in no journal.
+                saved = SavedState.of(run, state)
+        if isinstance(state, _Prepared):
+            state = (
+                bridge.begin(run, state.draws or draws) if method is bridge else method.begin(run)
+            )
         steps = method.steps(run, state)
         while next(steps) or time.monotonic() < caller.deadline:
             if caller.unsaved >= _WORTH_SAVING:
@@ -136,7 +149,8 @@ def _advance(
     except Overdue as overdue:
         run.evaluator.calls -= overdue.waiting
     calls, expected = run.evaluator.calls, expected_calls(settings, run.evaluator.dimension)
-    status = method.status(run, state) if state else Status("search for modes", expected)
+    begun = state and not isinstance(state, _Prepared)
+    status = method.status(run, state) if begun else Status("search for modes", expected)
     return Checkpoint(caller.journal, saved, caller.pace, calls, status)
 
 
@@ -151,5 +165,20 @@ def _checked(run: Run) -> Run:
     validate(evaluator)
     # The frugal method's draws must not depend on the precision, for a tighter run to reuse them.
     rng = run.rng.spawn(1)[0] if evaluator.caller.frugal else run.rng
-    run.log_prior_mass = [*model.log_prior_mass(run.settings.precision / 4, rng)]
+    precision = run.settings.precision / 4
+    mass, error = log_mass(model.prior, model.constraint, precision, rng)
+    if model.log_prior_factor:
+        mean, spread = _log_mean_factor(model, precision, int(rng.integers(2**32)))
+        mass, error = mass + mean, math.hypot(error, spread)
+    run.log_prior_mass = [mass, error]
     return run
+
+
+def _log_mean_factor(model: Model, precision: float, seed: int) -> tuple[float, float]:
+    """It is an evidence too, and needs the same search: the factor may peak where no draw falls."""
+    alone = Model(model.priors, model.log_factor, constraint=model.constraint, hints=model.hints)
+    try:
+        found = estimate_evidence(alone, seed=seed, precision=max(precision, 1e-4))
+    except UntrustedError as error:
+        raise ModelError(f"The factor on the prior could not be normalised. {error}") from error
+    return found.log_z, found.log_z_error

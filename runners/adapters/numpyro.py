@@ -24,6 +24,7 @@ def adapt(model: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Model:
     """The model that `MCMC.run(key, *args, **kwargs)` would sample, in double precision."""
     with jax.enable_x64(True):
         prior = _Prior(partial(model, *args, **kwargs))
+    program.require_plain_terms(prior.factors, prior.observed, "factor")
     return program.program_model(
         prior,
         prior.shapes,
@@ -42,9 +43,11 @@ class _Prior(Unconstrained):
         sites = {name: site for name, site in trace.items() if site["type"] == "sample"}
         free = {name: site for name, site in sites.items() if not site["is_observed"]}
         self._data = [name for name in sites if name not in free]
-        factors = [name for name in self._data if isinstance(sites[name]["fn"], distributions.Unit)]
-        self.observed = [sites[name]["value"] for name in self._data if name not in factors]
-        program.require_plain_terms(factors, self.observed, "factor")
+        self.factors = [
+            name for name in self._data if isinstance(sites[name]["fn"], distributions.Unit)
+        ]
+        self.observed = [sites[name]["value"] for name in self._data if name not in self.factors]
+        self.doubtful = [name for name, site in free.items() if not _is_plain(site["fn"])]
         plates = {name: site["args"] for name, site in trace.items() if site["type"] == "plate"}
         for name, (size, taken) in plates.items():
             if taken not in (None, size):
@@ -83,6 +86,12 @@ class _Prior(Unconstrained):
             predictive = infer.Predictive(self._model, num_samples=PRIOR_DRAWS)
             drawn = predictive(jax.random.key(0))
         return np.hstack([np.reshape(drawn[name], (PRIOR_DRAWS, -1)) for name in self.shapes])
+
+    def alone(self, name: str) -> "_Prior":
+        others = program.unpacked(self.typical, self.shapes)
+        del others[name]
+        with jax.enable_x64(True):
+            return _Prior(handlers.condition(self._model, data=others))
 
     def nuts(self, seed: int) -> Parameters:
         with jax.enable_x64(True):
@@ -160,6 +169,13 @@ def _proper_value(site: dict[str, Any]) -> Any:
         raise program.improper(name) from None
     transform = biject_to(prior.support)
     return transform(jnp.zeros(transform.inverse_shape(shape)))
+
+
+def _is_plain(prior: Any) -> bool:
+    """Whether it is one of NumPyro's own for a number, or copies of one."""
+    while isinstance(prior, distributions.Independent | distributions.ExpandedDistribution):
+        prior = prior.base_dist
+    return not prior.event_shape and type(prior).__module__.startswith("numpyro.")
 
 
 def _flat(parts: Any) -> Any:

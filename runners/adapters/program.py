@@ -74,7 +74,7 @@ def program_model(
     def others(p: Parameters) -> dict[str, Array]:
         return dict(zip(names_in(derived_shapes), derived(rows(p)).T, strict=True))
 
-    prior.require_normalised()
+    prior.require_bijection()
     values = np.concatenate([np.ravel(each) for each in observed]) if observed else None
     return Model(
         {names: prior},

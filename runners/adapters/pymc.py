@@ -8,7 +8,9 @@ import numpy as np
 import pymc as pm
 import pytensor
 import pytensor.tensor as pt
-from pymc.model.transform.conditioning import remove_value_transforms
+from pymc.distributions.transforms import Interval
+from pymc.logprob.transforms import CircularTransform as Circular
+from pymc.model.transform.conditioning import change_value_transforms, remove_value_transforms
 from pytensor.graph.replace import graph_replace
 
 from runners.adapters import program
@@ -20,14 +22,20 @@ from runners.priors.unconstrained import CHAINS, PRIOR_DRAWS, STEPS, Unconstrain
 
 def adapt(model: pm.Model) -> Model:
     """A copy of the model, with its data as they now stand."""
-    prior = _Prior(model.copy())
+    observed = [model.rvs_to_values[rv].eval(mode=_QUICK) for rv in model.observed_RVs]
+    program.require_plain_terms([each.name for each in model.potentials], observed, "Potential")
+    if model.discrete_value_vars:
+        raise program.discrete(model.discrete_value_vars[0].name)
+    # PyMC wraps the whole line round the circle, which would repeat the density without end.
+    angles = [rv for rv in model.free_RVs if isinstance(model.rvs_to_transforms[rv], Circular)]
+    prior = _Prior(change_value_transforms(model, dict.fromkeys(angles, Interval(-np.pi, np.pi))))
     return program.program_model(
         prior,
         prior.shapes,
         lambda values: prior.log_likelihood(values)[:, 0],
         lambda values: prior.deterministic(values),
         prior.derived_shapes,
-        prior.observed,
+        observed,
     )
 
 
@@ -36,10 +44,11 @@ class _Prior(Unconstrained):
 
     def __init__(self, model: pm.Model) -> None:
         self._model, self._plain = model, remove_value_transforms(model)
-        self.observed = [model.rvs_to_values[rv].eval(mode=_QUICK) for rv in model.observed_RVs]
-        program.require_plain_terms([p.name for p in model.potentials], self.observed, "Potential")
-        if model.discrete_value_vars:
-            raise program.discrete(model.discrete_value_vars[0].name)
+        self.doubtful = [
+            rv.name
+            for rv in model.free_RVs
+            if rv.owner.op.ndim_supp or type(rv.owner.op).__name__.startswith("CustomDist")
+        ]
         self._drawn = _prior_draws(model)
         self.shapes = {name: values.shape[1:] for name, values in self._drawn.items()}
         shapes = model.eval_rv_shapes()
@@ -71,11 +80,20 @@ class _Prior(Unconstrained):
     def sample(self) -> Array:
         return np.hstack([values.reshape(PRIOR_DRAWS, -1) for values in self._drawn.values()])
 
+    def alone(self, name: str) -> "_Prior":
+        others = program.unpacked(self.typical, self.shapes)
+        del others[name]
+        return _Prior(pm.do(self._model, others)) if others else self
+
     def nuts(self, seed: int) -> Parameters:
         found = pm.sample(
-            *(STEPS,),
-            **{"chains": CHAINS, "cores": 1, "random_seed": seed, "target_accept": 0.9},
-            **{"progressbar": False, "compute_convergence_checks": False, "quiet": True},
+            STEPS,
+            chains=CHAINS,
+            cores=1,
+            random_seed=seed,
+            target_accept=0.9,
+            quiet=True,
+            compute_convergence_checks=False,
             model=self._model,
         )
         return posterior_columns(found.posterior)
@@ -139,7 +157,7 @@ def _of_rows(
         )
         for name, part in program.unpacked(vector, shapes).items()
     }
-    flat = pt.concatenate([pt.ravel(each).astype("float64") for each in outputs])
+    flat = pt.concatenate([each.ravel().astype("float64") for each in outputs])
     function = pm.compile(
         [vector], graph_replace(flat, given, strict=False), on_unused_input="ignore"
     )

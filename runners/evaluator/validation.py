@@ -28,12 +28,13 @@ def validate(evaluator: Evaluator) -> tuple[dict[str, Array], Array]:
     require_normalised(model.prior)
     _require_usable_hints(model)
     z, points = fixed_draws(model)
-    together = evaluator.log_likelihood_of(points)
+    inside = model.log_factor(points) > -np.inf
+    together = evaluator.log_likelihood_of(points, inside)
     possible = together[np.isfinite(together)]
     slack = _SOLVER_SHARE * (1 + (possible.max() - np.median(possible) if len(possible) else 0))
     for index in {int(together.argmax()), len(together) - 1}:
         one = select(points, slice(index, index + 1))
-        alone = evaluator.log_likelihood_of(one, purpose="repeat")[0]
+        alone = evaluator.log_likelihood_of(one, inside[[index]], "repeat")[0]
         if not np.isclose(alone, together[index], rtol=_SOLVER_SHARE, atol=slack):
             raise _unrepeatable(together[index], alone, describe_draw(points, index))
     if model.derived and np.isfinite(together.max()):  # Later, its faults only give NaN.

@@ -59,7 +59,11 @@ class LeavingOut:
             return log_likelihood(model, parameters) - each[:, indices].sum(axis=1)
 
         return Model(
-            model.priors, rest, constraint=model.constraint, observations=self.observations
+            model.priors,
+            rest,
+            constraint=model.constraint,
+            log_prior_factor=model.log_prior_factor,
+            observations=self.observations,
         )
 
 

@@ -14,6 +14,7 @@ from runners.evidence.reweighting import Reweighted, Reweighter
 from runners.evidence.scanning import Scanner
 from runners.model import Model
 from runners.priors import Prior
+from runners.priors.constraint import log_mass
 from runners.priors.factor import Factor
 from runners.samples import Samples
 
@@ -223,4 +224,4 @@ def _log_density(factor: Factor, prior: Prior, parameters: Parameters) -> Array:
 
 def _log_mass(model: Model) -> tuple[float, float]:
     # The same random numbers serve every model, so that equal priors cancel exactly.
-    return model.log_prior_mass(_MASS_PRECISION, np.random.default_rng(0))
+    return log_mass(model.prior, model.constraint, _MASS_PRECISION, np.random.default_rng(0))

@@ -1,4 +1,4 @@
-"""Priors that are cut by a constraint or multiplied by a factor, and so normalised again."""
+"""Priors that are cut by a constraint, or multiplied by a factor."""
 
 import math
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from runners.arrays import Array, Parameters, count_draws, select, with_fixed
+from runners.arrays import Array, Parameters, count_draws, with_fixed
 from runners.errors import ModelError
 from runners.priors.copies import Copies
 from runners.priors.joint import JointPrior
@@ -44,10 +44,10 @@ def within(prior: JointPrior, constraint: Constraint, parameters: Parameters) ->
     return allowed(constraint, with_fixed(parameters, prior.fixed)) & prior.in_order(parameters)
 
 
-def log_factor(prior: JointPrior, factor: Constraint, parameters: Parameters) -> Array:
+def log_factor(
+    prior: JointPrior, factor: Callable[[Parameters], Any], parameters: Parameters
+) -> Array:
     size = count_draws(parameters)
-    if factor is None or not size:
-        return np.zeros(size)
     try:
         with np.errstate(all="ignore"):
             values = np.array(factor(Copies(with_fixed(parameters, prior.fixed))), dtype=float)
@@ -59,35 +59,21 @@ def log_factor(prior: JointPrior, factor: Constraint, parameters: Parameters) ->
 
 
 def log_mass(
-    prior: JointPrior,
-    constraint: Constraint,
-    precision: float,
-    rng: np.random.Generator,
-    factor: Constraint = None,
+    prior: JointPrior, constraint: Constraint, precision: float, rng: np.random.Generator
 ) -> tuple[float, float]:
-    """ln of the prior's mass, once cut and multiplied, and its error, by Monte Carlo."""
-    if constraint is None and factor is None:
+    """ln of the mass inside the constraint and orderings, and its error, by Monte Carlo."""
+    if constraint is None:
         return 0.0 - sum(math.lgamma(len(names) + 1) for names in prior.orderings), 0.0
-    # `hits` is the effective number of draws; under a mere constraint, those that meet it.
-    total = squares = hits = 0.0
-    draws, unit = 0, None
+    hits = draws = 0
     while draws < _MOST_DRAWS:
-        drawn = prior.sample(_BATCH, rng)
-        logs = log_factor(prior, factor, select(drawn, within(prior, constraint, drawn)))
-        if len(logs := logs[logs > -np.inf]):
-            unit = float(logs.max()) if unit is None else unit
-            weights = np.exp((logs - unit).clip(max=100))
-            total, squares = total + weights.sum(), squares + weights @ weights
-            hits = total**2 / squares
+        hits += int(within(prior, constraint, prior.sample(_BATCH, rng)).sum())
         draws += _BATCH
         if draws >= 10 * _BATCH and hits < SMALLEST_MASS * draws:
             raise ModelError(
-                f"The {'factor on the prior' if factor else 'constraint'} held in {hits:.0f} of "
-                f"{draws:,} draws from the priors, too few to normalise them (the limit is a share "
-                f"of {SMALLEST_MASS:g}). Write it into conditional priors, whose bounds depend on "
-                "earlier parameters."
+                f"The constraint held in {hits} of {draws:,} draws from the priors, too few to "
+                f"normalise them (the limit is a share of {SMALLEST_MASS:g}). Write it into "
+                "conditional priors, whose bounds depend on earlier parameters."
             )
         if hits and (draws - hits + 1) / (draws * hits) <= precision**2:
             break
-    error = np.sqrt(max(draws - hits, 0) / (draws * hits))
-    return float(np.log(total / draws)) + (unit or 0), float(error)
+    return float(np.log(hits / draws)), float(np.sqrt((draws - hits) / (draws * hits)))

@@ -40,11 +40,15 @@ class LikelihoodGap:
 
 @dataclass(frozen=True)
 class Check:
-    """`gap` is None if the source holds no ln L. `notes` say how its draws were used."""
+    """`gap` is None if the source holds no ln L. `notes` say how its draws were used.
+
+    `draws_follow` says whether they follow the model's posterior, if they were bridged from.
+    """
 
     source: RunRecord
     ours: RunRecord
     gap: LikelihoodGap | None
+    draws_follow: bool | None
     notes: list[str]
 
     @property
@@ -76,6 +80,12 @@ class Check:
                     "likelihood is another.",
                 ),
             ]
+        if self.source.log_z is None and self.draws_follow is not None:  # They are all it offers.
+            words = (
+                "Its draws do not follow the model's posterior. They may be of other data or "
+                "another prior, not have converged, or be in another order (see --names)."
+            )
+            found.append(checks.at_most("draws_astray", not self.draws_follow, 0, words))
         if self.ours.trusted and self.source.log_z is not None:
             apart = errors_apart(self.source, self.ours.log_z, self.ours.log_z_error)
             words = f"Its ln Z lies {apart:.1f} combined errors from ours, in run {self.ours.id}."
@@ -84,13 +94,15 @@ class Check:
 
     @property
     def passed(self) -> bool | None:
-        """None while nothing speaks against the source, but our own run cannot be trusted."""
-        return False if checks.failed(self.diagnostics) else self.ours.trusted or None
+        """None if nothing was compared, or if our own run cannot be trusted to do so."""
+        if checks.failed(found := self.diagnostics):
+            return False
+        return bool(found and self.ours.trusted) or None
 
     @property
     def agrees(self) -> bool | None:
         """Likewise None where the source states no ln Z."""
-        return None if self.passed and self.source.log_z is None else self.passed
+        return None if self.source.log_z is None else self.passed
 
 
 def aligned(model: Model, samples: Samples, names: Sequence[str]) -> tuple[Samples, list[str]]:

@@ -61,15 +61,20 @@ def load_posterior(
         run, hyperparameters = cell.runs[0], cell.hyperparameters
     else:
         hyperparameters = run.hyperparameters
-    if run.foreign and not foreign:
-        mend = f"`tracker check {run.id}` makes one from its draws." if run.problem else NO_PROBLEM
-        raise TrackerError(f"This needs a run of ours, and {cell.label} is {run.origin}'s. {mend}")
+    if not foreign:
+        require_ours(cell, run)
     problem, data = view.source.load(), load_data(view.workspace, run)
     model, _ = build_model(problem, data, run.hypothesis, run.error_model, hyperparameters)
     _require_unchanged(view, cell, run, model)
     return Posterior(
         cell, run, data, load_chain(view.workspace, run), model, problem, hyperparameters
     )
+
+
+def require_ours(cell: Cell, run: RunRecord) -> None:
+    if run.foreign:
+        mend = f"`tracker check {run.id}` makes one from its draws." if run.problem else NO_PROBLEM
+        raise TrackerError(f"This needs a run of ours, and {cell.label} is {run.origin}'s. {mend}")
 
 
 def _require_unchanged(view: StudyView, cell: Cell, run: RunRecord, model: Model) -> None:

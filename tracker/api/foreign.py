@@ -66,20 +66,17 @@ def check(
         seed=view.record.seeds[0],
         draws=draws,
         source_uid=source.uid,
+        names=tuple(names),
         bridged=bridged,
     )
     outcome = run_specifications(workspace, view.record, [wanted], role=ADDED, **options)
     if (ours := get_run(workspace.store, outcome.run_ids[0])).status != "finished":
         raise TrackerError(f"Our run {ours.id} is {ours.status}. {ours.failure}")
     bridge = run_details(workspace.store, ours.id).estimates.get("bridge")
-    notes += (
-        [_FRESH]
-        if not bridged
-        else [f"Run {ours.id}: {bridge.note}."]
-        if bridge and bridge.note
-        else []
-    )
-    found = Check(source, ours, gap, notes)
+    follow = bridge and bridge.log_z is not None
+    if not follow:
+        notes.append(f"Run {ours.id}: {bridge.note}." if bridge else _FRESH)
+    found = Check(source, ours, gap, follow, notes)
     if source.foreign:
         record_check(workspace.store, source, found.diagnostics, found.passed)
         deliver(workspace)

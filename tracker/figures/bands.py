@@ -17,6 +17,7 @@ from tracker.queries import StudyView, evidence_table, verdicts
 from tracker.queries.comparison import describe_power
 from tracker.queries.scales import Scale, find_scale
 from tracker.sheets.history import model_label
+from tracker.sheets.table import UNCHECKED
 from tracker.sheets.verdicts import common_name, verdict_frame
 from tracker.style import COLOURS, new_figure
 
@@ -48,7 +49,8 @@ def figure(view: StudyView, options: Options) -> Figure:
             edge, mark = (low + 0.15, "<") if value < 0 else (high - 0.15, ">")
             axes.plot(edge, y, mark, color=COLOURS[1])
     axes.set_yticks(range(len(rows)), rows["name"])
-    texts = [text or "no verdict" for text in with_errors(values, rows["error"])]
+    pairs = zip(with_errors(values, rows["error"]), rows["unchecked"].eq(True), strict=True)
+    texts = [text + UNCHECKED * unchecked if text else "no verdict" for text, unchecked in pairs]
     beside = axes.secondary_yaxis("right")
     beside.set_ticks(range(len(rows)), texts)
     beside.tick_params(length=0, labelsize=9)
@@ -94,6 +96,7 @@ def _of_pair(view: StudyView, a: str, b: str, dataset: str | None) -> tuple[pd.D
     rows = pd.DataFrame(
         {"name": names, "value": found["log_bayes_factor"], "error": found["error"]}
     )
+    rows["unchecked"] = found["unchecked"]
     return rows, f"ln B of {common_name(found['a'])} over {common_name(found['b'])}"
 
 
@@ -114,7 +117,7 @@ def _of_table(
     values, errors = table["log_bayes_factor"], table["log_bayes_factor_error"]
     best = "the best" if len(groups) == 1 else "the best of its comparable group"
     return pd.DataFrame(
-        {"name": names, "value": values, "error": errors}
+        {"name": names, "value": values, "error": errors, "unchecked": table["unchecked"]}
     ), f"ln B against {baseline or best}"
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import yaml
 
 from runners.given import weighted
@@ -14,12 +15,11 @@ from tracker.importers.foreign import (
     ForeignResult,
     Unfinished,
     checked,
-    library,
     whole_lines,
     with_sampled,
 )
 
-_BOOKKEEPING = re.compile(r"(minuslogprior|chi2)(__.*)?|logL|logP|chain")
+_BOOKKEEPING = re.compile(r"(minuslogprior|chi2)(__.*)?|weight|minuslogpost")
 
 
 def read_cobaya(root: str) -> ForeignResult:
@@ -43,21 +43,29 @@ def read_cobaya(root: str) -> ForeignResult:
     state = _yaml(checkpoint)["sampler"][method] if checkpoint.is_file() else {}
     if state.get("converged", "true").lower() != "true":
         raise Unfinished(checkpoint, "it says that the chains have not converged")
-    table = library("anesthetic").read_chains(root).drop_labels()
-    columns = {name: table[name].to_numpy() for name in table.columns}
-    weights, log_likelihood = table.get_weights().astype(float), -columns["chi2"] / 2
+    # anesthetic has GetDist load the YAML, and that would run any Python in it.
+    tables = [_table(path) for path in chains]
+    table = pd.concat(tables)
+    columns = {str(name): table[name].to_numpy(float) for name in table}
+    weights, log_likelihood = columns["weight"].copy(), -columns["chi2"] / 2
     log_posterior = log_likelihood - columns["minuslogprior"]
     if stated and not abs(weights.sum() - 1) * abs(weights.max() - 1) < 1e-3:
         raise Unfinished(chains[0], "its weights are not those of a whole run")
     if (temperature := float(options.get("temperature", 1))) != 1:
         weights *= np.exp((1 - 1 / temperature) * (log_posterior - log_posterior.max()))
-    for chain in () if stated else np.unique(columns["chain"]):
-        rows = np.flatnonzero(columns["chain"] == chain)
+    ends = np.cumsum([len(each) for each in tables])
+    for rows in () if stated else np.split(np.arange(len(table)), ends[:-1]):
         weights[rows[: burn_in(log_posterior[rows])]] = 0
     own = {name: values for name, values in columns.items() if not _BOOKKEEPING.fullmatch(name)}
     sampled = [name for name in own if "prior" in (info["params"].get(name) or ())]
     samples = with_sampled(weighted(own, weights, log_likelihood), sampled)
     return ForeignResult("cobaya", info.get("version", ""), method, samples, stated, files)
+
+
+def _table(path: Path) -> pd.DataFrame:
+    with path.open(encoding="utf-8") as file:
+        names = file.readline().removeprefix("#").split()
+        return pd.DataFrame(np.loadtxt(file, ndmin=2), columns=names)
 
 
 def _yaml(path: Path) -> Any:

@@ -30,6 +30,13 @@ _BY_ENDING = {
     "stats.dat": nested.read_multinest,
     ".updated.yaml": cobaya.read_cobaya,
 }
+# What may follow a root. Any other name could be that of a neighbouring run which is incomplete.
+_OWN_ENDING = re.compile(
+    r"[-_.]?|(\.\d+)?\.txt|\.(stats|paramnames|logZ|checkpoint|(updated|input)\.yaml)"
+    r"|_(dead-birth|phys_live-birth|equal_weights)\.txt"
+    r"|(stats|ev|post_equal_weights|resume)\.dat|summary\.txt|phys_live\.points"
+)
+_START = 10_000  # Bytes
 _PICKLES = (".pkl", ".pickle", ".save", ".dill", ".p")
 _DAMAGE = (OSError, EOFError, ValueError, LookupError, TypeError, AttributeError, yaml.YAMLError)
 
@@ -85,10 +92,9 @@ def _reader(path: Path, given: str) -> Reader:
         return own
     folder = path if path.is_dir() else path.parent
     found = dict(_results_in(folder)) if folder.is_dir() else {}
-    if folder != path:  # Of the roots that its name starts with, the longest
-        roots = [root for root in found if path.name.startswith(root)]
-        known = path.is_file() or path.name in found or path.name.rstrip("-_.") in found
-        found = {(root := max(roots, key=len)): found[root]} if roots and known else {}
+    if folder != path:
+        ends = {root: path.name.removeprefix(root) for root in found if path.name.startswith(root)}
+        found = {root: found[root] for root, end in ends.items() if _OWN_ENDING.fullmatch(end)}
     if len(found) > 1:
         raise TrackerError(f"{given} holds several results. Name one: {', '.join(found)}.")
     if not found:
@@ -110,7 +116,7 @@ def _results_in(folder: Path) -> Iterator[tuple[str, Reader]]:
                 yield root, partial(read, f"{folder}{os.sep}{root}")
         if _is_stan(path):
             stan.setdefault(re.sub(r"[-_]?\d+$", "", path.stem), []).append(path)
-        elif own := _of_file(path):
+        elif (own := _of_file(path)) and not _is_other_json(path):
             yield path.name, own
     yield from ((root, partial(chains.read_cmdstan, files)) for root, files in stan.items())
 
@@ -122,6 +128,12 @@ def _of_file(path: Path) -> Reader | None:
     if path.name.lower().endswith((".json", ".json.gz")):
         return partial(bilby.read_bilby_json, path)
     return partial(_read_hdf5, path) if h5py.is_hdf5(path) else None
+
+
+def _is_other_json(path: Path) -> bool:
+    """Such as PyMultiNest's list of names. bilby's file names its sampler at the start."""
+    with path.open("rb") as file:
+        return path.suffix.lower() == ".json" and b'"sampler"' not in file.read(_START)
 
 
 def _is_stan(path: Path) -> bool:

@@ -42,8 +42,10 @@ class Unfinished(TrackerError):
 
 
 def library(name: str) -> ModuleType:
-    if find_spec(name) is None:
-        raise TrackerError(f"Reading this needs {name}: pip install '.[results]' in the checkout.")
+    if find_spec(package := name.partition(".")[0]) is None:
+        raise TrackerError(
+            f"Reading this needs {package}: pip install '.[results]' in the checkout."
+        )
     return import_module(name)
 
 
@@ -82,6 +84,8 @@ def with_sampled(samples: Samples, names: Sequence[str]) -> Samples:
 def renamed(samples: Samples, names: Sequence[str]) -> Samples:
     """Its first columns take these names, in order."""
     columns: Mapping[str, Array] = samples.columns
+    if f"{CUBE}0" in columns:
+        raise TrackerError("This result holds only the unit cube, which takes no names.")
     if len(names) > len(columns) or len(set(names)) < len(names) or not all(names):
         raise TrackerError(
             f"Give up to {len(columns)} distinct names, for the columns {', '.join(columns)}."

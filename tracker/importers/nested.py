@@ -49,7 +49,6 @@ def read_polychord(root: str) -> ForeignResult:
     files = checked(stats, dead, *_present(root, "_phys_live-birth.txt", ".paramnames"))
     for live in _present(root, "_phys_live-birth.txt"):
         whole_lines(live)
-    library("anesthetic")
     with warnings.catch_warnings(action="ignore"):  # That the parameters have no names
         table = library("anesthetic.read.polychord").read_polychord(root)
     samples, named = _named(root, _of_table(root, table, stated))
@@ -84,7 +83,7 @@ def read_ultranest(root: Path) -> ForeignResult:
     files = checked(root / "info" / "results.json", root / "results" / "points.hdf5")
     summary = json.loads(files[0].read_bytes())
     stated = Estimate(float(summary["logz"]), float(summary["logzerr"]))
-    table = library("anesthetic").read_chains(str(root))
+    table = library("anesthetic.read.ultranest").read_ultranest(str(root))
     with h5py.File(files[1]) as file:
         points = file["points"][:]
     # Its columns are two ln L and a quality, then the unit cube, then the parameters.

@@ -125,11 +125,12 @@ def _open_run(client: MlflowClient, workspace: Workspace, record: Stored, entry:
 def _log_entry(client: MlflowClient, run_id: str, entry: Entry) -> None:
     from mlflow.entities import Dataset, DatasetInput, Metric, Param, RunTag
 
-    logged = client.get_run(run_id).data.params  # MLflow refuses to change a param.
+    before = client.get_run(run_id).data
+    logged = before.params  # MLflow refuses to change a param.
     moment = _milliseconds(entry.finished_at)
     metrics = [Metric(key, value, moment, 0) for key, value in entry.metrics.items()]
     params = [Param(key, value) for key, value in entry.params.items() if key not in logged]
-    tags = [RunTag(key, value) for key, value in entry.tags.items() if value]
+    tags = [RunTag(key, value) for key, value in entry.tags.items() if value or key in before.tags]
     for start in range(0, max(len(metrics), len(params), len(tags)), _BATCH):
         batch = slice(start, start + _BATCH)
         client.log_batch(run_id, metrics[batch], params[batch], tags[batch], synchronous=True)

@@ -6,7 +6,7 @@ import numpy as np
 from pandas import DataFrame
 
 from runners.arrays import Array
-from tracker.analysis.posterior import Posterior
+from tracker.analysis.posterior import Posterior, require_ours
 from tracker.errors import TrackerError
 from tracker.mirror.loading import load_data
 from tracker.problem import Options
@@ -15,19 +15,23 @@ from tracker.queries.cells import default_prior_name
 
 
 def trusted_cells(view: StudyView, options: Options) -> list[Cell]:
-    """Those under the default prior, on the dataset that `options` names or else the first."""
+    """Our own under the default prior, on the dataset that `options` names or else the first."""
     dataset = options.get("dataset") or view.datasets[0]
     cells = view.where(dataset=dataset, prior_name=default_prior_name(view.names("prior_name")))
-    if not any(cell.trusted for cell in cells):
+    cells = [cell for cell in cells if cell.trusted and not cell.unchecked]
+    if not cells:
         raise TrackerError(f"No run on {dataset} is finished and trusted: `tracker run` the study.")
-    return [cell for cell in cells if cell.trusted]
+    return cells
 
 
 def named_cells(view: StudyView, options: Options) -> list[Cell]:
     """The models that `options` names, if any."""
     dataset = options.get("dataset") or view.datasets[0]
     names = options.get("models") or ([options["model"]] if options.get("model") else [])
-    return [view.cell(name, dataset) for name in names]
+    cells = [view.cell(name, dataset) for name in names]
+    for cell in cells:
+        require_ours(cell, cell.runs[0])
+    return cells
 
 
 def preferring(cells: Sequence[Cell], **favourites: str) -> list[Cell]:

@@ -9,6 +9,7 @@ from tracker.queries.cells import Cell
 from tracker.queries.uncertain import Uncertain
 from tracker.store.records import RunRecord
 
+_UNSTATED = 0.1  # The error allowed to a value that states none: a good nested run's
 _LEAST_ERROR = 1e-6  # For exact values
 
 
@@ -40,7 +41,8 @@ def with_added(cell: Cell, history: Sequence[RunRecord]) -> Cell:
 
 def errors_apart(run: RunRecord, log_z: float | None, error: float | None) -> float:
     assert run.log_z is not None and log_z is not None
-    return abs(run.log_z - log_z) / math.hypot(run.log_z_error or 0, error or 0, _LEAST_ERROR)
+    errors = (_UNSTATED if e is None or math.isnan(e) else e for e in (run.log_z_error, error))
+    return abs(run.log_z - log_z) / math.hypot(*errors, _LEAST_ERROR)
 
 
 def disagrees(run: RunRecord, cell: Cell) -> bool:

@@ -73,6 +73,7 @@ class FitRatio(Contest):
     log_fit_ratio: float
     error: float
     log_likelihood_ratio: float
+    unchecked: bool
     difference: str
     caveat: str
 
@@ -140,6 +141,7 @@ def fit_ratios(view: StudyView, a: str, b: str, *, dataset: str | None = None) -
             log_fit_ratio=gap.value,
             error=gap.error,
             log_likelihood_ratio=first - second,
+            unchecked=one.unchecked or other.unchecked,
             difference=one.observed.difference(other.observed),
             caveat=_caveat(one, other, 1.0),
         )

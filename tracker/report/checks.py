@@ -13,6 +13,7 @@ from tracker.errors import TrackerError
 from tracker.formats.readable import fields, heading
 from tracker.paths import file_name
 from tracker.queries import Cell, StudyView
+from tracker.queries.provenance import added_notes
 from tracker.report.parts import Part, part, part_of
 from tracker.report.results import drawn
 from tracker.sheets.checks import abridged
@@ -37,7 +38,7 @@ def runs_by_name(view: StudyView) -> list[tuple[str, RunRecord]]:
 
 
 def diagnostics(view: StudyView, best: Cell | None) -> Iterator[Part]:
-    named = runs_by_name(view)
+    named = [(name, run) for name, run in runs_by_name(view) if not run.foreign]
     details = details_of(view.workspace.store, [run.id for _, run in named])
     checks = [(name, run, each) for name, run in named for each in details[run.id].diagnostics]
     frame = pd.DataFrame(
@@ -53,9 +54,10 @@ def diagnostics(view: StudyView, best: Cell | None) -> Iterator[Part]:
     failures = [
         f"Run {run.id}, {name}: {each.explanation}" for name, run, each in checks if not each.passed
     ]
-    notes = failures or ["Every run passed every check."]
+    notes = failures or ["Every run passed every check." if named else "No run is ours."]
+    notes += added_notes(view.cells)
     yield part(f"The sampler, over {len(named)} runs", frame=overview.reset_index(), notes=notes)
-    if best and not best.runs[0].frugal:
+    if best and best.runs[0].method in ("tempering", "paper") and not best.unchecked:
         yield drawn(
             view, f"Ladder of {best.label}", "ladder", model=best.label, dataset=best.dataset
         )
@@ -129,7 +131,11 @@ def _stated_credits(view: StudyView) -> dict[str, str]:
 
 def _runs(view: StudyView, named: list[tuple[str, RunRecord]]) -> Iterator[Part]:
     store = view.workspace.store
-    shown = ("seed", "log_z", "log_z_error", "likelihood_calls", "user", "host", "started_at")
+    shown: tuple[str, ...] = ("seed", "log_z", "log_z_error", "likelihood_calls", "user", "host")
+    shown += ("started_at",)
+    named = [*named, *((c.label, run) for c in view.cells for run in c.added if run not in c.runs)]
+    if any(cell.added for cell in view.cells):
+        shown = ("origin", "standing", *shown)
     rows = [
         {"run": run.id, "model": name} | {k: getattr(run, k) for k in shown} for name, run in named
     ]

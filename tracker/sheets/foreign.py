@@ -52,6 +52,6 @@ def check_lines(check: Check) -> list[str]:
     if check.gap is None:
         lines.append("Its draws come with no ln L, so that was not compared.")
     if faults := [each.explanation for each in check.diagnostics if not each.passed]:
-        return [*lines, "They disagree.", *faults]
+        return [*lines, "It fails the check.", *faults]
     agreed = [name for name, each in (("ln Z", check.agrees), ("ln L", check.gap)) if each]
     return lines + [f"They agree in {' and '.join(agreed)}."] * bool(agreed)

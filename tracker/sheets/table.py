@@ -79,11 +79,12 @@ def _values(rows: pd.DataFrame, probabilities: bool) -> dict[str, pd.Series]:
     }
     usable, marks = rows["reason"] == "", {True: UNCHECKED, False: ""}
     columns["log_z"] = columns["log_z"].where(usable, "(" + columns["log_z"] + ")")
-    columns["log_z"] += (rows["origin"] != OUR_ORIGIN).map(marks)
+    columns["log_z"] += (foreign := rows["origin"] != OUR_ORIGIN).map(marks)
     columns["log_bayes_factor"] += (rows["unchecked"] & rows["log_bayes_factor"].notna()).map(marks)
     if probabilities:
         pairs = zip(rows["probability"], rows["probability_error"], strict=True)
         columns["probability"] = pd.Series([_probability(*pair) for pair in pairs], rows.index)
+        columns["probability"] += UNCHECKED * bool((foreign & usable).any())
     return {
         name: column if name == "log_z" else column.where(usable, UNTRUSTED)
         for name, column in columns.items()
@@ -93,6 +94,8 @@ def _values(rows: pd.DataFrame, probabilities: bool) -> dict[str, pd.Series]:
 def _probability(value: float, error: float) -> str:
     if math.isnan(value):
         return ""
+    if math.isnan(error) and value >= 0.001:  # Another tool may state none.
+        return f"{value:.3f}"
     return "< 0.001" if value < 0.001 else f"{value:.3f} ± {math.ceil(error * 1000) / 1000:.3f}"
 
 

@@ -93,11 +93,11 @@ def in_words(found: Sequence[Verdict | Refusal]) -> list[list[str]]:
 
 
 def fit_sentences(ratio: FitRatio) -> list[str]:
-    value = ratio.log_fit_ratio
+    value, gain = ratio.log_fit_ratio, ratio.log_likelihood_ratio
+    best = "" if math.isnan(gain) else f", and the maximum of ln L by {gain:z.2f}"
     lines = [
         f"Ratio of fit, {_contest(ratio)}: ln Z differs by "
-        f"{with_error(value, ratio.error)} ({odds(value)}), and the maximum of ln L by "
-        f"{ratio.log_likelihood_ratio:z.2f}.",
+        f"{with_error(value, ratio.error)}{UNCHECKED * ratio.unchecked} ({odds(value)}){best}.",
         f"This is not a Bayes factor, and has no verdict: {ratio.difference.rstrip('.')}."
         if ratio.difference
         else "These two are comparable: leave out --fit-ratio for a verdict.",

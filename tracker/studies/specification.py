@@ -33,7 +33,7 @@ class RunSpecification:
             so the run is recorded as failed while the study's other runs go on.
         spreads: False if the likelihood passes values through a file, which workers would share.
         draws: those of the run `source_uid`, which this one checks. Unless they can be `bridged`
-            from, they only guide it.
+            from, they only guide it. `names` are any that were given to their columns.
     """
 
     source: ProblemSource
@@ -49,6 +49,7 @@ class RunSpecification:
     spreads: bool = True
     draws: Samples | None = field(default=None, repr=False)
     source_uid: str | None = None
+    names: tuple[str, ...] = ()
     bridged: bool = False
 
     @property
@@ -59,7 +60,7 @@ class RunSpecification:
     def key(self) -> str:
         """The run's identity, within its configuration."""
         key = self.configuration.run_key(asdict(self.settings), self.seed)
-        return digest(key, self.method[:2], self.source_uid) if self.source_uid else key
+        return digest(key, self.method[:2], self.source_uid, self.names) if self.draws else key
 
     @property
     def model_name(self) -> ModelName:

@@ -113,7 +113,9 @@ class Merge:
     def check_of(self, row: Row, run_id: int) -> None:
         """That of an added result which is still unchecked here."""
         unchecked = sa.update(schema.runs).filter_by(id=run_id, trusted=None)
-        if self.connection.execute(unchecked.values(trusted=row["trusted"])).rowcount:
+        if self.connection.execute(
+            unchecked.values(trusted=row["trusted"], delivered=False)
+        ).rowcount:
             self.connection.execute(sa.delete(schema.diagnostics).filter_by(run_id=run_id))
             self.children(schema.diagnostics, "run_id", {row["id"]: run_id})
 

@@ -8,6 +8,8 @@ from scipy.special import ndtri
 from runners.arrays import Array, effective_size, normalised, resample, select
 from runners.errors import ModelError
 from runners.evidence.convergence import bulk_effective_size
+from runners.given import given_samples
+from runners.methods.bridge.normalisation import require_normalised_densities
 from runners.methods.bridge.state import Held
 from runners.model import Model
 from runners.priors.limits import TINY
@@ -27,7 +29,23 @@ def can_bridge(model: Model, draws: Samples) -> bool:
     if not (model.prior.placeable or draws.cube is not None):
         return False
     draws = _thinned(model, draws)
-    return len(draws.log_weight) > 0 and effective_size(normalised(draws.log_weight)) > _LEAST_DRAWS
+    # A chain that is stuck has one draw, however often it repeats that.
+    same = np.unique(np.column_stack([*draws.parameters.values()]), axis=0, return_inverse=True)[1]
+    weights = np.bincount(same, np.exp(draws.log_weight))
+    return len(weights) > 0 and effective_size(weights) > _LEAST_DRAWS
+
+
+def own_draws(model: Model, given: Samples | None, seed: int) -> Samples | None:
+    """Those of a probabilistic program's NUTS, if the `given` ones will not do."""
+    if (program := model.prior.unconstrained) is None:
+        return None
+    require_normalised_densities(program)
+    if given and can_bridge(model, given):
+        return None
+    draws = given_samples(program.nuts(seed % 2**32), None, model.prior.names)
+    if not can_bridge(model, draws):
+        raise ModelError("The program's NUTS hardly moved. Reparameterise it, or give draws.")
+    return draws
 
 
 def as_hints(model: Model, draws: Samples) -> Model:

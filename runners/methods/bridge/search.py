@@ -9,8 +9,7 @@ from runners.densities.fitting import denoised, fit_afresh, with_trend
 from runners.densities.folding import Folding
 from runners.densities.mixture import Mixture
 from runners.evaluator.validation import require_resolved_prior
-from runners.given import given_samples
-from runners.methods.bridge.given import can_bridge, split
+from runners.methods.bridge.given import split
 from runners.methods.bridge.state import Held, State
 from runners.methods.frugal import search as shallow
 from runners.modes.audit import audit
@@ -26,11 +25,8 @@ _INDEPENDENT = 1, 0.3, 0.1, 0.03  # Shares of a chain's draws
 _QUIET = 0.15  # Of the precision. A round that adds less to Z ends the first search.
 
 
-def begin(run: Run, draws: Samples | None, seed: int) -> State:
-    """A probabilistic program makes its own draws, if those given will not do."""
-    evaluator, frugal, model = run.evaluator, run.settings.method.frugal, run.evaluator.model
-    if (program := model.prior.unconstrained) and not (draws and can_bridge(model, draws)):
-        draws = given_samples(program.nuts(seed % 2**32), None, model.prior.names)
+def begin(run: Run, draws: Samples | None) -> State:
+    evaluator, frugal = run.evaluator, run.settings.method.frugal
     assert draws
     z, weights, held = split(run, draws)
     charts, sample = evaluator.charts, z[resample(weights, 1000, run.rng)]

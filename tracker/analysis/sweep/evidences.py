@@ -134,7 +134,7 @@ class Evidences:
             status="finished",
             trusted=True,
         )
-        runs = list_runs(self.view.workspace.store, where)
+        runs = [run for run in list_runs(self.view.workspace.store, where) if not run.foreign]
         runs.sort(key=lambda run: (run.outdated, run.id not in self._cells, run.log_z_error))
         doubted = {cell.configuration.key for cell in self.view.cells if cell.runs and cell.reason}
         best: dict[int, RunRecord] = {}

@@ -56,6 +56,8 @@ def _row(cell: Cell, sky: Sky) -> dict[str, Any]:
 def _against_isotropy(view: StudyView, cell: Cell) -> dict[str, float]:
     value = error = math.nan
     for other in view.where(dataset=cell.dataset, prior_name=cell.prior_name):
-        if other.hypothesis == "isotropic" and other.trusted and cell.trusted:
+        if other.hypothesis == "isotropic" and all(
+            c.trusted and not c.unchecked for c in (cell, other)
+        ):
             value, error = log_bayes_factor(cell, other)
     return {"log_bayes_factor": value, "error": error}
