@@ -1,10 +1,11 @@
 """The peaks along a coordinate in which ln L oscillates, as it does in a period.
 
 The scan is refined until it resolves the oscillation, so its cost follows the number of
-independent frequencies. Whatever goes with the coordinate, such as a phase, is drawn afresh too.
+independent frequencies. Whatever acts as the coordinate's phase is drawn afresh too.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import combinations
 
 import numpy as np
 from scipy.special import ndtri
@@ -19,7 +20,11 @@ from runners.modes.rivals import rivals
 _WINDOW, _MOST_TURNS = 16, 5
 _RIPPLE = 1e-3  # In ln L. Less is a solver's noise.
 MOST_POINTS = 2**18
-_TEST_POINTS = 24
+_TEST_POINTS = 48
+_STEADY = (
+    1.8  # Of the sum of two changes in ln L over their difference. Chance gives 1, ± a quarter.
+)
+_MOST_SIGNS = 8  # Whose pairs are tried
 _STARTS, _MOST_STARTS = 5, 96
 _REDRAWS = 24  # On each of the best crests
 _RIVALS, _RIVAL_CALLS = 2, 16  # So many are scanned from, and more within so many breadths.
@@ -47,7 +52,7 @@ def oscillation_peaks(landscape: Landscape, found: Sequence[tuple[Peak, int, Arr
     bases = {
         column: base for base, column, _ in found[:: 1 if landscape.rng.random() < 1 / 3 else -1]
     }
-    crests = [_crests(landscape, base, column) for column, base in bases.items()]
+    crests = [_crests(landscape, base, column, 1) for column, base in bases.items()]
     starts += [z[:_STARTS] for z, _ in crests]
     crests = [(z[_STARTS:], values[_STARTS:]) for z, values in crests]
     last_call = landscape.evaluator.calls + _RIVAL_CALLS * landscape.breadth
@@ -56,7 +61,7 @@ def oscillation_peaks(landscape: Landscape, found: Sequence[tuple[Peak, int, Arr
             count >= _RIVALS and landscape.evaluator.calls > last_call
         ) or landscape.evaluator.refused:
             break
-        z, values = _crests(landscape, rival, column)
+        z, values = _crests(landscape, rival, column, 2)
         starts.append(z[:2])
         crests.append((z[2:], values[2:]))
     # Where a signal is weak, hundreds of crests share the evidence. Those that a fitted mixture
@@ -97,34 +102,67 @@ def _resolve(landscape: Landscape, base: Peak, column: int, quantiles: Array) ->
     return grid
 
 
-def _partners(landscape: Landscape, base: Peak, column: int) -> tuple[Array, Array]:
-    """The coordinates that, off the peak, can be drawn afresh, or change sign, at little cost."""
-    rng, units = landscape.rng, np.eye(landscape.dimension, dtype=bool)[:, None]
-    z = _line(base, column, _allowed_quantiles(landscape, base, column, _TEST_POINTS))
-    values = landscape.log_likelihood(z).clip(min=-1e100)
-    spread = np.subtract(*np.quantile(values, [0.9, 0.1]))
-    changed = np.where(units, np.array([rng.standard_normal(z.shape), -z])[:, None], z)
-    losses = np.median(values - landscape.log_likelihood(changed), axis=2)
-    redrawn, flipped = (losses < spread) & ~units[column]
-    return redrawn, flipped
+def _dephasing(landscape: Landscape, base: Peak, column: int) -> Callable[[Array], Array]:
+    """A random change of whatever acts as the column's phase, and of nothing else.
+
+    That is an angle, a sign, or the direction of two amplitudes, as of a sine and a cosine. What
+    such a change does to ln L depends on the period. A new amplitude, or anything of another
+    signal's, does much the same at every period, and that would drown the crests.
+    """
+    rng, dimension = landscape.rng, landscape.dimension
+    z = _line(base, column, _allowed_quantiles(landscape, base, column, 2 * _TEST_POINTS))
+    before = landscape.log_likelihood(z).clip(min=-1e100)
+
+    def are_phases(changed: Array) -> Array:
+        """Of changes (..., n, d) that are the same in both halves of the test points."""
+        gains = landscape.log_likelihood(changed).clip(min=-1e100) - before
+        first, second = np.split(gains, 2, axis=-1)
+        shared, apart = (np.median(np.abs(first + sign * second), axis=-1) for sign in (1, -1))
+        return np.asarray(shared <= _STEADY * apart)
+
+    fresh = np.tile(rng.standard_normal((_TEST_POINTS, dimension)), (2, 1))
+    changes = np.where(np.eye(dimension, dtype=bool)[:, None], np.array([fresh, -z])[:, None], z)
+    redrawn, flipped = are_phases(changes) & (np.arange(dimension) != column)
+    pairs = [
+        pair
+        for pair in map(list, combinations(np.flatnonzero(flipped & ~redrawn)[:_MOST_SIGNS], 2))
+        if are_phases(_turned(z, pair, np.pi / 2))
+    ]
+
+    def dephased(z: Array) -> Array:
+        for pair in pairs:
+            z = _turned(z, pair, rng.uniform(0, 2 * np.pi, len(z)))
+        z[:, flipped] *= rng.choice([-1, 1], (len(z), flipped.sum()))
+        z[:, redrawn] = rng.standard_normal((len(z), redrawn.sum()))
+        return z
+
+    return dephased
 
 
-def _crests(landscape: Landscape, base: Peak, column: int) -> tuple[Array, Array]:
-    """The best point found on each of the highest crests, best first, and its ln L."""
+def _turned(z: Array, pair: list[int], angle: Array | float) -> Array:
+    """In the plane of two columns, which leaves the prior as it is."""
+    turned, point = z.copy(), (z[:, pair[0]] + 1j * z[:, pair[1]]) * np.exp(1j * angle)
+    turned[:, pair] = np.column_stack([point.real, point.imag])
+    return turned
+
+
+def _crests(landscape: Landscape, base: Peak, column: int, stride: int) -> tuple[Array, Array]:
+    """The best point found on each of the highest crests, best first, and its ln L.
+
+    A crest spans about five cells, and a draw is made in one of every `stride`.
+    """
     grids, key = landscape.findings.grids, str(column)
     if landscape.confined:  # The constraint may allow this base what it hid from the last.
         fresh = _allowed_quantiles(landscape, base, column, 4 * _WINDOW)
         grids[key] = _resolve(landscape, base, column, np.union1d(grids[key][1:-1], fresh))
-    rng, grid, (redrawn, flipped) = landscape.rng, grids[key], _partners(landscape, base, column)
+    rng, grid, dephased = landscape.rng, grids[key], _dephasing(landscape, base, column)
 
     def draw(cells: Array) -> tuple[Array, Array]:
-        z = _line(base, column, np.interp(cells, np.arange(len(grid)), grid))
-        z[:, flipped] *= rng.choice([-1, 1], (len(z), flipped.sum()))
-        z[:, redrawn] = rng.standard_normal((len(z), redrawn.sum()))
+        z = dephased(_line(base, column, np.interp(cells, np.arange(len(grid)), grid)))
         return z, landscape.log_likelihood(z)
 
-    # A wave spans about 12 cells, so a draw in every other one sees each crest.
-    cells = np.arange(0, len(grid) - 2, 2) + 2 * rng.random((len(grid) - 1) // 2)
+    count = (len(grid) - 1) // stride
+    cells = stride * (np.arange(count) + rng.random(count))
     z, values = draw(cells)
     count = min(landscape.breadth // 8, len(grid) // 24 + 4)
     # In the wrong phase, a strong signal's crest is a trough.
