@@ -1,5 +1,7 @@
 """A cobaya model."""
 
+import logging
+import sys
 from collections.abc import Mapping
 from os import PathLike
 from typing import Any
@@ -13,17 +15,24 @@ from runners.arrays import Array, Parameters
 from runners.errors import ModelError
 from runners.model import Model
 
+_IGNORED = ("sampler", "output")
+
 
 def adapt(info: Mapping[str, Any] | str | PathLike[str], **options: Any) -> Model:
     """The model of a cobaya input, or of its YAML file. `options` are any of `Model`.
 
     External priors multiply the parameters' own, and the product is normalised.
     """
+    root = logging.getLogger()
+    before = list(root.handlers), root.level, sys.excepthook
     try:
-        loaded = load_input_dict(info)
-        model = get_model({key: x for key, x in loaded.items() if key not in ("sampler", "output")})
-    except LoggedError as error:
+        kept = {key: x for key, x in load_input_dict(info).items() if key not in _IGNORED}
+        model = get_model(kept, debug=logging.CRITICAL)
+    except (LoggedError, ValueError) as error:
         raise ModelError(f"cobaya refuses the model: {error}") from error
+    finally:  # cobaya sends the whole program's logging to stdout, where our results go.
+        root.handlers, level, sys.excepthook = before
+        root.setLevel(level)
     parameterisation = model.parameterization
     names = list(parameterisation.sampled_params())
 

@@ -1,3 +1,6 @@
+import logging
+import sys
+
 import cobaya
 import numpy as np
 import pytest
@@ -37,6 +40,13 @@ def test_an_external_prior_is_normalised(external, factor):
     pool = result.chain.pool
     gaps = pool.parameters["a"] - pool.parameters["b"]
     assert pool.log_likelihood == pytest.approx(measured(gaps))
+
+
+def test_logging_is_left_alone(capfd):
+    before = list(logging.root.handlers), logging.root.level, sys.excepthook
+    from_cobaya(info(prior={"more": "lambda a: -a"}))
+    assert (logging.root.handlers, logging.root.level, sys.excepthook) == before
+    assert not capfd.readouterr().out
 
 
 def test_an_improper_prior_is_refused_by_name():

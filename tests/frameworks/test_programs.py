@@ -100,6 +100,27 @@ def test_pymc_refuses_by_name(prior, words):
         from_pymc(model)
 
 
+def test_a_density_that_lacks_its_constant_is_refused():
+    class Doubled(dist.Normal):
+        def log_prob(self, value):
+            return super().log_prob(value) + np.log(2)
+
+    def model():
+        numpyro.sample("y", dist.Normal(numpyro.sample("odd", Doubled(1.0, 2.0))), obs=Y)
+
+    with pytest.raises(ModelError, match=r"prior of odd is not normalised.*to (1\.9|2)"):
+        estimate_evidence(from_numpyro(model))
+
+
+def test_pymcs_angle_is_counted_once():
+    with pm.Model() as model:
+        pm.Normal("y", pm.VonMises("angle", 0, 4), 2, observed=Y)
+    draws = {"angle": np.random.default_rng(0).vonmises(0, 4, 2000)}
+    result = estimate_evidence(from_pymc(model), draws=draws, **QUICK)
+    mean = stats.vonmises(4).expect(lambda angle: stats.norm.pdf(Y, angle, 2))
+    assert abs(result.log_z - np.log(abs(mean))) < 4 * result.log_z_error
+
+
 def test_nuts_draws_of_a_funnel_give_the_known_value(public_data):
     public_data("seeds.csv")
     run = bridged(NUTS["seeds"], nuts_draws("seeds", 1), 1)

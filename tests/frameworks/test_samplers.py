@@ -62,7 +62,7 @@ def test_a_dynesty_run_is_added_checked_and_shown_beside_ours():
     assert tracker.add("lines", "line/tight", sampler.results) == found["run"]
     rows = tracker.table("lines", methods=True)
     rows = rows.query("hypothesis == 'line' and error_model == 'tight'")
-    assert rows["method"].tolist() == ["tempering", "nested", "bridge"]
+    assert rows["method"].tolist() == ["tempering", "bridge", "nested"]
     assert rows["trusted"].all()
     assert not rows["disagrees"].any()
 
@@ -123,3 +123,10 @@ def test_an_emcee_chain_gets_its_ln_z_from_the_check():
     assert 0 < np.abs(draws).min() < np.abs(draws).max() < 1.2
     found = checked("e.h5")
     assert (found["stated_log_z"], found["agrees"], found["trusted"]) == (None, None, True)
+    assert tracker.runs().set_index("id").loc[found["run"], "trusted"]
+    tracker.run("study.toml", jobs=1)  # A sweep must pass over the chain, which has no error.
+    assert tracker.sweep("lines", "line/tight", "flat", {"slope_scale": [2.9]})["reliable"].all()
+
+    swapped = tracker.check(found["run"], names=["slope", "offset"], jobs=1)
+    assert "do not follow the model's posterior" in swapped["explanations"][0]
+    assert tracker.runs(status="untrusted")["id"].tolist() == [found["run"]]

@@ -162,6 +162,20 @@ def test_a_bare_transform_makes_a_fresh_run():
     assert "hint" in result.modes[0].found_by
 
 
+def test_a_stuck_chain_only_guides_a_fresh_run():
+    model = Model({"a": stats.norm()}, lambda p: stats.norm.logpdf(0.7, p["a"], NOISE))
+    result = estimate_evidence(model, draws={"a": np.full(1000, 0.6)}, preset="frugal")
+    require_right(result, stats.norm.logpdf(0.7, 0, np.hypot(1, NOISE)))
+
+
+def test_a_factor_that_peaks_where_the_priors_never_draw_is_normalised():
+    def factor(p):
+        return np.logaddexp(0, stats.norm.logpdf(p["a"], 6, 0.5) - stats.norm.logpdf(p["a"]))
+
+    model = Model(NORMAL.priors, log_likelihood, log_prior_factor=factor)
+    require_right(estimate_evidence(model, draws=exact_draws(), **QUICK), LOG_Z - np.log(2))
+
+
 def test_pauses_change_nothing():
     settings, draws = Settings(**QUICK), given_samples(exact_draws(shift=1), None, ["a", "b"])
     found, pauses = None, -1
@@ -186,7 +200,7 @@ def test_containers_give_one_chain_after_another():
     for draws in (
         {"v": values},
         {"v": flat, "other": "x"},
-        pd.DataFrame(flat, columns=names),
+        pd.DataFrame(flat, columns=names).assign(posterior=0),
         walkers,
     ):
         found = given_samples(draws, None, names).parameters

@@ -66,6 +66,8 @@ def test_generated_problem(seed):
         pytest.param(20046, id="a weak sinusoid among hundreds of peaks"),
         pytest.param(20105, id="a non-centred hierarchy of well measured groups"),
         pytest.param(40023, id="five lines of which one width looks periodic by chance"),
+        pytest.param(100995, id="a sinusoid with strong aliases, beside another"),
+        pytest.param(100082, id="an alias in quadrature with the known peak"),
         pytest.param(50010, id="two ordered sinusoids at the top of their range"),
         pytest.param(20008, id="a parabola in dates under flat priors"),
     ],

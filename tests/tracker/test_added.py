@@ -1,5 +1,6 @@
 """Another tool's result in a study. The files are simulated, in MultiNest's format."""
 
+import json
 import shutil
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy import stats
 
 import tracker
 from tests.lines import X, Y, edit, exact_log_z
+from tracker.importers.finding import read_result
 from tracker.mirror.connection import connect
 from tracker.workspace import Workspace
 
@@ -130,7 +132,9 @@ def test_a_study_of_added_results_alone(tmp_path, monkeypatch, cli):
     for command in (["run", "old.toml"], ["check", "1"]):
         assert "has no `problem`" in cli(*command).err
     assert cli("report", "old").code == 0
-    assert "unchecked" in (tmp_path / "old-report.html").read_text(encoding="utf-8")
+    report = (tmp_path / "old-report.html").read_text(encoding="utf-8")
+    assert "unchecked" in report
+    assert "passed every check" not in report
 
     tracker.add("old", "a@one", multinest(tmp_path / "rival", shift=-3))
     assert "runs 1 and 5 disagree" in cli("verdict", "old", "b", "a", "--dataset", "one").err
@@ -169,6 +173,24 @@ def test_a_result_that_is_cut_short_adds_nothing(unrun, name, spoil, words):
     with pytest.raises(tracker.TrackerError, match=words):
         tracker.add("study.toml", "line/tight", unrun / "cut")
     assert not (unrun / ".tracker").exists()
+
+
+def test_only_a_results_own_files_name_it(unrun):
+    (multinest(unrun / "two") / "1-params.json").write_text('["offset", "slope"]')
+    shutil.copy(unrun / "two" / "1-.txt", unrun / "two" / "1-wide.txt")
+    assert read_result("two").files == read_result("two/1-.txt").files
+    with pytest.raises(tracker.TrackerError, match="No finished result"):
+        read_result("two/1-wide.txt")
+
+
+def test_values_that_state_no_error_can_still_disagree(unrun, cli):
+    for log_z in (-10, -50):
+        posterior = {"content": {"offset": [0.1, 0.2]}}
+        stored = {"sampler": "emcee", "search_parameter_keys": ["offset"], "log_evidence": log_z}
+        (unrun / "r.json").write_text(json.dumps(stored | {"posterior": posterior}))
+        tracker.add("study.toml", "flat/tight", "r.json")
+        printed = cli("table", "lines", "--probabilities").out
+        assert ("1.000 (unchecked)" if log_z == -10 else "runs 1 and 2 disagree") in printed
 
 
 def test_a_pickle_is_not_opened(unrun):

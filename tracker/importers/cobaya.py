@@ -1,5 +1,6 @@
 """cobaya's chains, with ln Z where it has run PolyChord."""
 
+import glob
 import re
 from pathlib import Path
 from typing import Any
@@ -49,8 +50,11 @@ def read_cobaya(root: str) -> ForeignResult:
     columns = {str(name): table[name].to_numpy(float) for name in table}
     weights, log_likelihood = columns["weight"].copy(), -columns["chi2"] / 2
     log_posterior = log_likelihood - columns["minuslogprior"]
-    if stated and not abs(weights.sum() - 1) * abs(weights.max() - 1) < 1e-3:
-        raise Unfinished(chains[0], "its weights are not those of a whole run")
+    # cobaya copies its table from PolyChord's own, which shows how much there should be.
+    for raw in Path(root).parent.glob(f"*polychord*/{glob.escape(Path(root).name)}.txt"):
+        whole = np.loadtxt(checked(raw)[0], usecols=0)
+        if stated and weights.sum() / weights.max() < 0.999 * whole.sum() / whole.max():
+            raise Unfinished(chains[0], f"it lacks some of the weight that {raw} has")
     if (temperature := float(options.get("temperature", 1))) != 1:
         weights *= np.exp((1 - 1 / temperature) * (log_posterior - log_posterior.max()))
     ends = np.cumsum([len(each) for each in tables])

@@ -12,6 +12,8 @@ from tracker.hashing import digest
 
 _OURS = Path(__file__).parents[2]
 _SYSTEM = ("/dev", "/etc", "/lib", "/lib64", "/proc", "/sys", "/usr/bin", "/usr/lib", "/usr/lib64")
+_PACKAGES = {"site-packages", "dist-packages"}
+_COMPILED = "compiledir_"  # Where PyMC keeps the code that it makes, of every model alike
 _FOLDERS = tuple(
     f"{folder}{os.sep}"
     for folder in (
@@ -27,7 +29,8 @@ _FOLDERS = tuple(
 def is_installed(path: str) -> bool:
     """Whether a file belongs to the system, to Python or to a library."""
     parts = path.split(os.sep)  # noqa: PTH206
-    return path.startswith(_FOLDERS) or "site-packages" in parts or "dist-packages" in parts
+    is_cached = any(part.startswith(_COMPILED) for part in parts)
+    return is_cached or path.startswith(_FOLDERS) or not _PACKAGES.isdisjoint(parts)
 
 
 def is_installed_module(path: str) -> bool:

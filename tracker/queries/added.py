@@ -19,7 +19,7 @@ def with_added(cell: Cell, history: Sequence[RunRecord]) -> Cell:
     added = [run for run in finished if run.foreign or (run.source_uid and run.current)]
     if not added:
         return cell
-    cell = replace(cell, added=tuple(added))
+    cell = replace(cell, added=tuple(sorted(added, key=lambda run: (run.foreign, run.id))))
     valued = sorted((run for run in added if run.log_z is not None), key=_error)
     ours = [run for run in valued if run.trusted and not run.foreign]
     theirs = [run for run in valued if run.foreign]

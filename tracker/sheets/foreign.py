@@ -54,4 +54,5 @@ def check_lines(check: Check) -> list[str]:
     if faults := [each.explanation for each in check.diagnostics if not each.passed]:
         return [*lines, "It fails the check.", *faults]
     agreed = [name for name, each in (("ln Z", check.agrees), ("ln L", check.gap)) if each]
-    return lines + [f"They agree in {' and '.join(agreed)}."] * bool(agreed)
+    lines += [f"They agree in {' and '.join(agreed)}."] * bool(agreed)
+    return lines + ["Its draws follow the model's posterior."] * bool(check.draws_follow)

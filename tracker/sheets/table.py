@@ -49,9 +49,10 @@ def method_sheet(table: MethodTable) -> Sheet:
     names = [
         name for name in ("dataset", *NAMES) if name == "hypothesis" or rows[name].nunique() > 1
     ]
+    passed = ["trusted" if origin == OUR_ORIGIN else "checked" for origin in rows["origin"]]
     standing = [
-        "unchecked" if pd.isna(trusted) else "trusted" if trusted else UNTRUSTED
-        for trusted in rows["trusted"]
+        "unchecked" if pd.isna(trusted) else word if trusted else UNTRUSTED
+        for trusted, word in zip(rows["trusted"], passed, strict=True)
     ]
     frame = rows[[*names, "origin", "method", "log_z", "log_z_error"]].assign(
         difference=["" if pd.isna(x) else f"{x:+.2f}" for x in rows["difference"]],
