@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-slow test-frameworks lint benchmarks
+.PHONY: demo test test-slow test-exhaustive test-frameworks lint benchmarks
 
 demo: .venv/.installed
 	$(BIN)/tracker demo --full
@@ -11,7 +11,10 @@ test: .venv/.installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4 -m "not slow"
 
 test-slow: .venv/.installed-dev
-	$(BIN)/pytest -n auto --maxprocesses 4 -m slow
+	$(BIN)/pytest -n auto --maxprocesses 4 -m "slow and not exhaustive"
+
+test-exhaustive: .venv/.installed-dev
+	$(BIN)/pytest -m exhaustive
 
 test-frameworks: .venv-frameworks/.installed
 	.venv-frameworks/bin/pytest -n auto --maxprocesses 4 tests/frameworks

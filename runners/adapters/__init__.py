@@ -30,6 +30,6 @@ def from_numpyro(model: Any, /, *args: Any, **kwargs: Any) -> Model:
 
 def _adapted(framework: str, /, *args: Any, **kwargs: Any) -> Model:
     if find_spec(framework) is None:
-        raise ModelError(f"This needs {framework}: pip install '.[{framework}]' in the checkout.")
+        raise ModelError(f"This needs {framework}: pip install 'evidence-tracker[{framework}]'.")
     model: Model = import_module(f"{__name__}.{framework}").adapt(*args, **kwargs)
     return model

@@ -44,7 +44,7 @@ class Unfinished(TrackerError):
 def library(name: str) -> ModuleType:
     if find_spec(package := name.partition(".")[0]) is None:
         raise TrackerError(
-            f"Reading this needs {package}: pip install '.[results]' in the checkout."
+            f"Reading this needs {package}: pip install 'evidence-tracker[results]'."
         )
     return import_module(name)
 

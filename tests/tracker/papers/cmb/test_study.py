@@ -1,5 +1,3 @@
-import shutil
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +10,7 @@ from tests.cmb import ORDERS, REFERENCE, log_bayes_factors, order_powers, rotate
 from tracker.errors import TrackerError
 from tracker.identity.opening import open_study
 from tracker.papers.cmb import PROBLEM
+from tracker.studies.builtin import builtin_study
 
 QUADRATURE_ERROR = 0.005
 SKY = simulated_sky(7)
@@ -137,12 +136,17 @@ def test_the_papers_eight_percentages(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_built_in_study_matches_the_reference(workspace_of, tmp_path, monkeypatch):
-    shutil.copytree(workspace_of("cmb"), tmp_path / ".tracker")
+@pytest.mark.parametrize("whole", [False, pytest.param(True, marks=pytest.mark.exhaustive)])
+def test_the_built_in_study_matches_the_reference(whole, public_data, tmp_path, monkeypatch):
+    public_data("map_smica_nside_128.fits")
     monkeypatch.chdir(tmp_path)
-    assert tracker.run("cmb")["trusted"].all()
+    text = builtin_study("cmb").read_text(encoding="utf-8")
+    if not whole:  # Its first map, under its first prior
+        text = "[[dataset]]".join(text.split("[[dataset]]")[:2]) + '[priors.joint]\nmeasure="joint"'
+    (tmp_path / "study.toml").write_text(text, encoding="utf-8")
+    assert tracker.run("study.toml")["trusted"].all()
     rows = PROBLEM.diagnostics["model-comparison"](open_study("cmb"), {}).to_dict("records")
-    assert len(rows) == 32
+    assert len(rows) == (32 if whole else 4)
     for row in rows:
         if row["hypothesis"] == "mirror-parity":
             table = PROBLEM.datasets[row["dataset"]]({})
