@@ -18,14 +18,14 @@ def element_names(name: str, shape: Sequence[int]) -> list[str]:
 
 def posterior_columns(posterior: Any) -> dict[str, Array]:
     """Those of an InferenceData's `posterior` group, one chain after another."""
-    variables = posterior.data_vars.items()
-    if not {"chain", "draw"} <= set(posterior.dims):
+    axes = ["sample"] if "sample" in posterior.dims else ["chain", "draw"]  # As ArviZ stacks them
+    if not set(axes) <= set(posterior.dims):
         raise ModelError("The posterior must have the dimensions chain and draw.")
-    arrays = {str(name): each.transpose("chain", "draw", ...).values for name, each in variables}
+    arrays = {str(name): x.transpose(*axes, ...).values for name, x in posterior.data_vars.items()}
     return {
         element: column
         for name, values in arrays.items()
-        for element, column in _elements(name, values, values.ndim - 2).items()
+        for element, column in _elements(name, values, values.ndim - len(axes)).items()
     }
 
 

@@ -22,7 +22,7 @@ from runners.evidence.derived import with_derived
 from runners.evidence.prior_factor import with_prior_factor
 from runners.given import given_samples
 from runners.methods import bridge, frugal, paper, tempering
-from runners.methods.bridge.given import as_hints, can_bridge, own_draws
+from runners.methods.bridge.given import as_hints, can_bridge, own_draws, with_unused_noted
 from runners.methods.exact import exact
 from runners.model import Model
 from runners.priors.constraint import log_mass
@@ -145,6 +145,7 @@ def _advance(
         caller.saved()
     except StopIteration as finished:
         result = with_derived(caller.model, with_prior_factor(caller.model, finished.value))
+        result = with_unused_noted(caller.model, draws, result)
         return replace(result, journal=caller.journal if caller.frugal else None)
     except Overdue as overdue:
         run.evaluator.calls -= overdue.waiting

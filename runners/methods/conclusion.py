@@ -62,6 +62,25 @@ def conclude(run: Run, assessment: Assessment, fits: BestFits, checks: list[Diag
     )
 
 
+def untempered_chain(
+    run: Run, z: Array, log_likelihood: Array, log_weights: Array, drawn: Array, log_z: Estimate
+) -> Chain:
+    """Of independent weighted draws z. Its trace is those that are `drawn`."""
+    parameters = run.evaluator.parameters(z)
+    assert log_z.log_z is not None and log_z.error is not None
+    samples = Samples(
+        {name: np.ascontiguousarray(values) for name, values in parameters.items()},
+        log_likelihood,
+        log_prior=run.log_prior(parameters),
+        log_weight=log_weights - log_sum_exp(log_weights) + log_z.log_z,
+        tempering=None,
+        log_prior_mass_error=run.log_prior_mass[1],
+        log_z_error=log_z.error,
+    )
+    posterior = {name: values[None, drawn] for name, values in parameters.items()}
+    return Chain(posterior, log_likelihood[None, drawn], samples, None)
+
+
 def _columns(run: Run, assessment: Assessment) -> int:
     """How many parameters a chain will hold, with the derived ones."""
     best = assessment.draws.z[[assessment.draws.log_likelihood.argmax()]]

@@ -11,6 +11,8 @@ from benchmarks.bridge import NUTS, bridged
 from benchmarks.programs import nuts_draws
 from runners import ModelError, estimate_evidence, from_numpyro, from_pymc
 from runners.evidence.prior_change import NO_TRANSFORM, PriorChange
+from runners.given import given_samples
+from runners.methods.bridge.given import can_bridge
 
 COUNTS, Y, QUICK = np.array([5, 2, 9]), 0.8, {"particles": 200}
 LOG_Z = -np.log(special.comb(18, 2)) + np.log(
@@ -110,6 +112,16 @@ def test_a_density_that_lacks_its_constant_is_refused():
 
     with pytest.raises(ModelError, match=r"prior of odd is not normalised.*to (1\.9|2)"):
         estimate_evidence(from_numpyro(model))
+
+
+def test_draws_in_single_precision_are_still_inside_the_prior():
+    def model():
+        factor = numpyro.sample("L", dist.LKJCholesky(2))
+        numpyro.sample("y", dist.Normal(factor[1, 0]), obs=Y)
+
+    adapted, r = from_numpyro(model), np.random.default_rng(0).uniform(-1, 1, 500)
+    draws = np.float32([[r**0, 0 * r], [r, np.sqrt(1 - r**2)]]).transpose(2, 0, 1)
+    assert can_bridge(adapted, given_samples({"L": draws}, None, adapted.prior.names))
 
 
 def test_pymcs_angle_is_counted_once():

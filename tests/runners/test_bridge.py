@@ -1,5 +1,6 @@
 """Evidence from given draws, on posteriors that can be drawn from exactly."""
 
+import arviz
 import numpy as np
 import pandas as pd
 import pytest
@@ -166,6 +167,7 @@ def test_a_stuck_chain_only_guides_a_fresh_run():
     model = Model({"a": stats.norm()}, lambda p: stats.norm.logpdf(0.7, p["a"], NOISE))
     result = estimate_evidence(model, draws={"a": np.full(1000, 0.6)}, preset="frugal")
     require_right(result, stats.norm.logpdf(0.7, 0, np.hypot(1, NOISE)))
+    assert "too few of them are distinct" in result.estimates["given_draws"].note
 
 
 def test_a_factor_that_peaks_where_the_priors_never_draw_is_normalised():
@@ -191,6 +193,13 @@ def test_a_small_budget_is_untrusted():
     result = estimate_evidence(NORMAL, draws=exact_draws(), **options)
     assert "precision" in [check.name for check in result.diagnostics if not check.passed]
     assert result.likelihood_calls <= 5000
+
+
+def test_an_inference_data_serves_as_it_is_or_stacked():
+    data = arviz.from_dict({"v": (values := np.arange(24.0).reshape(2, 6, 2))})
+    for draws in (data, arviz.extract(data, keep_dataset=True)):
+        found = given_samples(draws, None, ["v[1]"]).parameters
+        assert found["v[1]"].tolist() == values[..., 1].ravel().tolist()
 
 
 def test_containers_give_one_chain_after_another():

@@ -83,7 +83,8 @@ class Check:
         if self.source.log_z is None and self.draws_follow is not None:  # They are all it offers.
             words = (
                 "Its draws do not follow the model's posterior. They may be of other data or "
-                "another prior, not have converged, or be in another order (see --names)."
+                "another prior, lack a mode or a mixture's other labellings, or be in another "
+                "order (see --names)."
             )
             found.append(checks.at_most("draws_astray", not self.draws_follow, 0, words))
         if self.ours.trusted and self.source.log_z is not None:

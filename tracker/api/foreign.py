@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from runners import Settings
+from runners.methods.bridge.given import UNUSED
 from runners.sampler import method_for
 from runners.settings import BRIDGE
 from tracker.analysis.checking import Check, aligned, likelihood_gap
@@ -28,8 +29,6 @@ from tracker.studies.builtin import builtin_names
 from tracker.studies.source import NO_PROBLEM
 from tracker.studies.study import Study, load_study
 from tracker.workspace import Workspace
-
-_FRESH = "Its draws could not be bridged from, so they only guided a fresh run."
 
 
 def add(
@@ -72,10 +71,12 @@ def check(
     outcome = run_specifications(workspace, view.record, [wanted], role=ADDED, **options)
     if (ours := get_run(workspace.store, outcome.run_ids[0])).status != "finished":
         raise TrackerError(f"Our run {ours.id} is {ours.status}. {ours.failure}")
-    bridge = run_details(workspace.store, ours.id).estimates.get("bridge")
-    follow = bridge and bridge.log_z is not None
-    if not follow:
-        notes.append(f"Run {ours.id}: {bridge.note}." if bridge else _FRESH)
+    estimates, follow = run_details(workspace.store, ours.id).estimates, None
+    if unused := estimates.get(UNUSED):
+        notes.append(f"Its draws were not bridged from: {unused.note}.")
+    elif bridge := estimates.get("bridge"):
+        follow = bridge.log_z is not None
+        notes += [f"Run {ours.id}: {bridge.note}."] * (not follow)
     found = Check(source, ours, gap, follow, notes)
     if source.foreign:
         record_check(workspace.store, source, found.diagnostics, found.passed)

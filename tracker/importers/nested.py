@@ -2,7 +2,6 @@
 
 import json
 import re
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -46,11 +45,11 @@ def read_polychord(root: str) -> ForeignResult:
     ndead, calls = (re.search(rf" {name}:\s*(\d+)", text) for name in ("ndead", "nlike"))
     if not ndead or whole_lines(dead) < int(ndead[1]):
         raise Unfinished(dead, f"it lacks some of the dead points that {stats.name} counts")
-    files = checked(stats, dead, *_present(root, "_phys_live-birth.txt", ".paramnames"))
-    for live in _present(root, "_phys_live-birth.txt"):
-        whole_lines(live)
-    with warnings.catch_warnings(action="ignore"):  # That the parameters have no names
-        table = library("anesthetic.read.polychord").read_polychord(root)
+    files = checked(stats, dead, *_present(root, ".paramnames"))
+    rows = _rows(dead)  # At the end they include the last live points.
+    table = library("anesthetic").NestedSamples(
+        rows[:, :-2], logL=rows[:, -2], logL_birth=rows[:, -1]
+    )
     samples, named = _named(root, _of_table(root, table, stated))
     count = int(calls[1]) if calls else None
     return ForeignResult(
@@ -69,9 +68,7 @@ def read_multinest(root: str) -> ForeignResult:
     for resume in _present(root, "resume.dat"):
         if re.search(_ACTIVE_MODE, resume.read_text(encoding="utf-8"), re.MULTILINE):
             raise Unfinished(resume, "a mode still has live points")
-    whole_lines(posterior)
-    with posterior.open(encoding="utf-8") as file:
-        rows = np.loadtxt(map(_with_exponents, file), ndmin=2)
+    rows = _rows(posterior)
     if not abs((total := rows[:, 0].sum()) - 1) < _MOST_MISSING:
         raise Unfinished(posterior, f"its weights sum to {total:.4g}, not 1")
     samples, named = _named(root, weighted(numbered(rows[:, 2:]), rows[:, 0], -rows[:, 1] / 2))
@@ -104,6 +101,12 @@ def _estimate(path: Path, text: str, label: str) -> Estimate:
     if not (found := re.search(label + _VALUE, text)):
         raise Unfinished(path, "it states no ln Z")
     return Estimate(float(_with_exponents(found[1])), float(_with_exponents(found[2])))
+
+
+def _rows(path: Path) -> Array:
+    whole_lines(path)
+    with path.open(encoding="utf-8-sig") as file:
+        return np.loadtxt(map(_with_exponents, file), ndmin=2)
 
 
 def _with_exponents(text: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from runners.arrays import Array, log_sum_exp, normalised, repeated, resample, select
+from runners.arrays import Array, normalised, repeated, resample
 from runners.evaluator.validation import solver_noise
 from runners.evidence import diagnostics as checks
 from runners.evidence.criteria import information_criteria
@@ -14,10 +14,10 @@ from runners.evidence.summaries import summarise
 from runners.evidence.thinning import thin
 from runners.methods.bridge.sampling import Assessment
 from runners.methods.bridge.state import State
+from runners.methods.conclusion import untempered_chain
 from runners.modes.listing import list_modes
 from runners.result import Diagnostic, Estimate, Result, SearchDepth
 from runners.run import Run
-from runners.samples import Chain, Samples
 
 DOUBTED = "the given draws do not follow this model's posterior, so they only guided the run"
 
@@ -27,25 +27,14 @@ _MOST_STORED_DRAWS = 50_000
 
 def conclude(run: Run, state: State, found: Assessment) -> Result:
     evaluator, findings, model = run.evaluator, state.findings, run.evaluator.model
-    log_mass, mass_error = run.log_prior_mass
+    log_mass = run.log_prior_mass[0]
     log_z, (z, sampled, log_weights) = found.log_z - log_mass, _pooled(run, state, found)
     weights = normalised(log_weights)
     room = run.settings.chain_megabytes * 1e6 / (8 * (len(model.prior.names) + 3))
     drawn = resample(weights, int(min(_SAMPLE, room / 2)), run.rng)
     noise = solver_noise(evaluator, z[drawn], sampled[drawn], run.settings.precision)
-    error, parameters = math.hypot(found.error, noise), evaluator.parameters(z)
-    log_likelihood = sampled - evaluator.log_correction(z)
-    samples = Samples(
-        {name: np.ascontiguousarray(values) for name, values in parameters.items()},
-        log_likelihood,
-        log_prior=run.log_prior(parameters),
-        log_weight=log_weights - log_sum_exp(log_weights) + log_z,
-        tempering=None,
-        log_prior_mass_error=mass_error,
-        log_z_error=error,
-    )
-    posterior = {name: values[None] for name, values in select(parameters, drawn).items()}
-    chain = Chain(posterior, log_likelihood[None, drawn], samples, None)
+    error, log_likelihood = math.hypot(found.error, noise), sampled - evaluator.log_correction(z)
+    chain = untempered_chain(run, z, log_likelihood, log_weights, drawn, Estimate(log_z, error))
     modes = list_modes(evaluator, state.reference, findings.peaks, z[drawn], sampled[drawn])
     best_fit, criteria = {}, {}
     if model.prior.unconstrained:

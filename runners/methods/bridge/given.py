@@ -13,8 +13,12 @@ from runners.methods.bridge.normalisation import require_normalised_densities
 from runners.methods.bridge.state import Held
 from runners.model import Model
 from runners.priors.limits import TINY
+from runners.result import Estimate, Result
 from runners.run import Run
 from runners.samples import Samples
+
+UNUSED = "given_draws"
+"""The estimate whose note says that given draws could not be bridged from."""
 
 _LEAST_DRAWS = 100  # Effective ones, by their weights
 _MOST_DRAWS = 24_000  # More would add little to the fit, and nothing to the estimate.
@@ -33,6 +37,16 @@ def can_bridge(model: Model, draws: Samples) -> bool:
     same = np.unique(np.column_stack([*draws.parameters.values()]), axis=0, return_inverse=True)[1]
     weights = np.bincount(same, np.exp(draws.log_weight))
     return len(weights) > 0 and effective_size(weights) > _LEAST_DRAWS
+
+
+def with_unused_noted(model: Model, draws: Samples | None, result: Result) -> Result:
+    if draws is None or can_bridge(model, draws):
+        return result
+    cause = "too few of them are distinct and inside the prior"
+    cause = cause if model.prior.placeable else "they cannot be placed in this prior's coordinates"
+    stand_in = "NUTS made others" if model.prior.unconstrained else "they only guided a fresh run"
+    unused = Estimate(None, note=f"{cause}, so {stand_in}")
+    return replace(result, estimates=result.estimates | {UNUSED: unused})
 
 
 def own_draws(model: Model, given: Samples | None, seed: int) -> Samples | None:
@@ -93,6 +107,11 @@ def _thinned(model: Model, draws: Samples) -> Samples:
     # Heavy draws keep their own weights; light ones stand for their neighbours too.
     weights = np.where(weights[chosen] * _MOST_DRAWS >= 1, weights[chosen] * _MOST_DRAWS, counts)
     draws = replace(draws[chosen], log_weight=np.log(weights))
+    if program := model.prior.unconstrained:  # Single precision leaves a simplex or a unit vector.
+        with np.errstate(all="ignore"):
+            x = program.unconstrain(np.column_stack([*draws.parameters.values()]))
+            values = np.where(np.isfinite(x).all(axis=1)[:, None], program.constrain(x), np.nan)
+        draws = replace(draws, parameters=dict(zip(draws.parameters, values.T, strict=True)))
     inside: Array = np.isfinite(list(draws.parameters.values())).min(axis=0)
     if inside.any():
         inside[inside] = model.log_prior(select(draws.parameters, inside)) > -np.inf

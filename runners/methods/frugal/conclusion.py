@@ -2,21 +2,19 @@
 
 import math
 
-import numpy as np
-
-from runners.arrays import log_sum_exp, normalised, resample, select
+from runners.arrays import normalised, resample
 from runners.errors import ModelError
 from runners.evaluator.validation import require_resolved_prior, solver_noise
 from runners.evidence import diagnostics as checks
 from runners.evidence.criteria import information_criteria
 from runners.evidence.summaries import summarise
+from runners.methods.conclusion import untempered_chain
 from runners.methods.frugal.adaptation import widened
 from runners.methods.frugal.sampling import THOROUGH, assess, most_neglected
 from runners.methods.frugal.state import State
 from runners.modes.listing import list_modes
 from runners.result import Diagnostic, Estimate, Result, SearchDepth
 from runners.run import Run
-from runners.samples import Chain, Samples
 
 _REPEATS = 3
 
@@ -25,7 +23,7 @@ def conclude(run: Run, state: State) -> Result:
     """The stored samples are of all the batches, which together show the posterior better."""
     assert state.final and state.fit
     evaluator, findings, model = run.evaluator, state.findings, run.evaluator.model
-    assessment, (log_mass, mass_error) = assess(run, state), run.log_prior_mass
+    assessment, log_mass = assess(run, state), run.log_prior_mass[0]
     if not len((pooled := state.pooled(state.final)).z):
         raise ModelError(f"The likelihood is zero at every draw about its maximum. {THOROUGH}")
     z, log_likelihood, log_weights = pooled.z, pooled.log_likelihood, pooled.log_weights
@@ -35,18 +33,8 @@ def conclude(run: Run, state: State) -> Result:
         require_resolved_prior(evaluator, z[drawn])
     some = drawn[:_REPEATS]
     noise = solver_noise(evaluator, z[some], log_likelihood[some], run.settings.precision)
-    error, parameters = math.hypot(assessment.error, noise), evaluator.parameters(z)
-    samples = Samples(
-        {name: np.ascontiguousarray(values) for name, values in parameters.items()},
-        log_likelihood,
-        log_prior=run.log_prior(parameters),
-        log_weight=log_weights - log_sum_exp(log_weights) + log_z,
-        tempering=None,
-        log_prior_mass_error=mass_error,
-        log_z_error=error,
-    )
-    posterior = {name: values[None] for name, values in select(parameters, drawn).items()}
-    chain = Chain(posterior, log_likelihood[None, drawn], samples, None)
+    error = math.hypot(assessment.error, noise)
+    chain = untempered_chain(run, z, log_likelihood, log_weights, drawn, Estimate(log_z, error))
     best, highest = _best_fit(run)
     divergence = float(weights @ log_likelihood) - log_z
     diagnostics = [
