@@ -79,7 +79,6 @@ def run_study(
         matches = [matcher.ensure(store, match) for match in matches]
         kept = keep_runs(workspace, matcher, matches) if keep else {}
         record = register(workspace, matcher, matches, signed)
-        kept |= {run_id: match for match in matches for run_id in match.outdated}
         membership.keep(store, record, {i: match.configuration.id for i, match in kept.items()})
         for notice in stale_notices(matches) if progress else ():
             logger.warning("%s", notice)
@@ -112,7 +111,7 @@ def register(
     study, source = matcher.study, matcher.source
     matcher.surroundings.leave_out_outputs(match.configuration for match in matches)
     matcher.remember(workspace.store, matches)
-    return save_study(
+    record = save_study(
         workspace.store,
         [matcher.cell_record(match) for match in matches],
         name=study.name,
@@ -125,6 +124,9 @@ def register(
         settings=asdict(study.settings),
         seeds=study.seeds,
     )
+    outdated = {run_id: match.configuration.id for match in matches for run_id in match.outdated}
+    membership.keep(workspace.store, record, outdated)
+    return record
 
 
 def _remember(

@@ -8,8 +8,10 @@ import pytest
 from runners.settings import Settings
 from tracker.queries import Cell
 from tracker.queries.seeds import with_runs
+from tracker.studies.configuration import Configuration
 
 USUAL = asdict(Settings())
+CONFIGURATION = Configuration("", "", "", "", "", {}, None, None, "", 0, False, "")
 IDS = itertools.count(1)
 
 
@@ -19,7 +21,8 @@ def run(log_z, error, seed=1, *, trusted=True, status="finished", version=None, 
         log_z=log_z,
         log_z_error=error,
         seed=seed,
-        origin="evidence-tracker",
+        foreign=False,
+        source_uid=None,
         trusted=trusted,
         status=status,
         sampler_version=version or Settings().method.version,
@@ -29,7 +32,7 @@ def run(log_z, error, seed=1, *, trusted=True, status="finished", version=None, 
 
 
 def pool(history, settings):
-    return with_runs(Cell("", "", "", "", "", {}, None), history, settings)
+    return with_runs(Cell("", "", "", "", "", {}, CONFIGURATION), history, settings)
 
 
 def numbers(pooled):
@@ -148,5 +151,5 @@ def test_runs_that_cannot_count_give_no_result(history, reason):
 
 def test_another_programs_result_never_pools_with_ours():
     ours, theirs = run(-10.0, 0.02), run(-12.0, 0.01, None, trusted=None)
-    theirs.origin, theirs.settings = "dynesty", {}
+    theirs.foreign, theirs.settings = True, {}
     assert pool([ours, theirs], USUAL).runs == (ours,)

@@ -134,6 +134,16 @@ def test_the_first_samplers_runs_stand_in_while_their_reruns_fail(restore, cli, 
     assert found == [([2], True, False), ([3], True, False)]
 
 
+@pytest.mark.slow
+def test_the_first_samplers_runs_still_stand_in_after_a_result_is_added(restore):
+    restore("0001", "sqlite")
+    before = tracker.table("kept")
+    stored = {"sampler": "dynesty", "search_parameter_keys": ["mean"], "log_evidence": -5}
+    Path("r.json").write_text(json.dumps(stored | {"posterior": {"content": {"mean": [0.1]}}}))
+    tracker.add("study.toml", "free", "r.json")
+    assert tracker.table("kept")["runs"].tolist() == before["runs"].tolist()
+
+
 def test_the_upgrade_is_not_taken_for_an_edit(restore, cli):
     restore("0001", "sqlite")
     edit(Path("data.csv"), "1.5", "1.50")
