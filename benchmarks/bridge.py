@@ -1,6 +1,7 @@
 """Evidence from draws: from NUTS, with few calls, and from draws that are wrong."""
 
 import argparse
+import sys
 import time
 from typing import Any
 
@@ -106,7 +107,11 @@ def main() -> None:
         "few": [delayed(from_tempering)(name, seed) for name in FEW for seed in seeds],
         "faulty": [delayed(from_faulty)(seed) for seed in seeds],
     }
-    runs = pd.DataFrame(Parallel(options.jobs, batch_size=1)(tasks[options.part]))
+    rows = []
+    for row in Parallel(options.jobs, return_as="generator", batch_size=1)(tasks[options.part]):
+        print(row, file=sys.stderr, flush=True)
+        rows.append(row)
+    runs = pd.DataFrame(rows)
     print_table([summary(str(name), some) for name, some in runs.groupby("case", sort=False)])
     print(runs[~runs["trusted"] | (runs["errors_off"] > 3)].to_string())
 

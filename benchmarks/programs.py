@@ -1,18 +1,19 @@
 """Some of the known problems as NumPyro programs, whose NUTS gives draws that are not ours."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.scipy.special import log_ndtr
 from numpyro import distributions as dist
 from numpyro import factor, sample
+from numpyro.infer import MCMC, NUTS
 
 from benchmarks.hierarchy import GROUPS, simulated
 from benchmarks.parts import read_table
-from runners import from_numpyro
 from runners.arrays import Array
 
 
@@ -64,12 +65,20 @@ PROGRAMS: dict[str, Callable[[], Any]] = {
 }
 
 
+@cache
+def _sampler(name: str) -> MCMC:
+    """With NumPyro's defaults, single precision among them."""
+    sizes = {"num_warmup": 500, "num_samples": 2000, "num_chains": 4}
+    return MCMC(NUTS(PROGRAMS[name]), chain_method="sequential", progress_bar=False, **sizes)
+
+
 def nuts_draws(name: str, seed: int) -> dict[str, Array]:
     """8,000 draws, with elements named as in our own model of the problem: `u3` for `u[3]`."""
-    program = from_numpyro(PROGRAMS[name]).prior.unconstrained
-    assert program
+    (sampler := _sampler(name)).run(jax.random.key(seed))
+    jax.clear_caches()  # Each run leaves compiled code, until the process can map no more.
     found = {}
-    for variable, values in program.nuts(seed).items():
+    for variable, drawn in sampler.get_samples(group_by_chain=True).items():
+        values = np.asarray(drawn)
         if values.ndim == 2:
             found[variable] = values
         else:

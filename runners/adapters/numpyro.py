@@ -99,7 +99,9 @@ class _Prior(Unconstrained):
             sizes = {"num_warmup": STEPS // 2, "num_samples": STEPS, "num_chains": CHAINS}
             mcmc = infer.MCMC(kernel, chain_method="sequential", progress_bar=False, **sizes)
             mcmc.run(jax.random.key(seed))
-            return {name: np.asarray(x) for name, x in mcmc.get_samples(True).items()}
+            draws = {name: np.asarray(x) for name, x in mcmc.get_samples(True).items()}
+        jax.clear_caches()  # Each run leaves compiled code, until a worker can map no more.
+        return draws
 
     def log_likelihood(self, values: Any) -> Any:
         terms = self._terms(values)
