@@ -3,6 +3,7 @@
 import argparse
 import sys
 import time
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -37,10 +38,15 @@ def bridged(known: Known, draws: Any, seed: int) -> dict[str, Any]:
     return compared(row | {"doubted": next(iter(result.estimates)) != "bridge"}, known)
 
 
-def from_nuts(name: str, seed: int) -> dict[str, Any]:
-    from benchmarks.programs import nuts_draws
+def from_nuts(names: list[str], seeds: range) -> Iterator[Any]:
+    from benchmarks.programs import nuts_chains
 
-    return bridged(NUTS[name], nuts_draws(name, seed), seed) | {"case": name}
+    def run(name: str, draws: Any, seed: int) -> dict[str, Any]:
+        return bridged(NUTS[name], draws, seed) | {"case": name}
+
+    for name in names:
+        for draws, seed in zip(nuts_chains(name, seeds[0], len(seeds)), seeds, strict=True):
+            yield delayed(run)(name, draws, seed)
 
 
 def from_tempering(name: str, seed: int) -> dict[str, Any]:
@@ -103,7 +109,7 @@ def main() -> None:
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.seeds)
     tasks = {
-        "nuts": [delayed(from_nuts)(name, seed) for name in options.problems for seed in seeds],
+        "nuts": from_nuts(options.problems, seeds),
         "few": [delayed(from_tempering)(name, seed) for name in FEW for seed in seeds],
         "faulty": [delayed(from_faulty)(seed) for seed in seeds],
     }

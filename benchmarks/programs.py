@@ -1,7 +1,7 @@
 """Some of the known problems as NumPyro programs, whose NUTS gives draws that are not ours."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import jax
@@ -14,7 +14,7 @@ from numpyro.infer import MCMC, NUTS
 
 from benchmarks.hierarchy import GROUPS, simulated
 from benchmarks.parts import read_table
-from runners.arrays import Array
+from runners.arrays import Array, select
 
 
 def turtles() -> None:
@@ -65,22 +65,17 @@ PROGRAMS: dict[str, Callable[[], Any]] = {
 }
 
 
-@cache
-def _sampler(name: str) -> MCMC:
-    """With NumPyro's defaults, single precision among them."""
-    sizes = {"num_warmup": 500, "num_samples": 2000, "num_chains": 4}
-    return MCMC(NUTS(PROGRAMS[name]), chain_method="sequential", progress_bar=False, **sizes)
+def nuts_chains(name: str, seed: int, count: int) -> list[dict[str, Array]]:
+    """Stretches of 8,000 draws from one long chain, at NumPyro's defaults and single precision.
 
-
-def nuts_draws(name: str, seed: int) -> dict[str, Array]:
-    """8,000 draws, with elements named as in our own model of the problem: `u3` for `u[3]`."""
-    (sampler := _sampler(name)).run(jax.random.key(seed))
-    jax.clear_caches()  # Each run leaves compiled code, until the process can map no more.
+    Elements are named as in our own model of the problem: `u3` for `u[3]`.
+    """
+    sizes = {"num_warmup": 1000, "num_samples": 8000 * count}
+    (sampler := MCMC(NUTS(PROGRAMS[name]), progress_bar=False, **sizes)).run(jax.random.key(seed))
     found = {}
-    for variable, drawn in sampler.get_samples(group_by_chain=True).items():
-        values = np.asarray(drawn)
-        if values.ndim == 2:
+    for variable, drawn in sampler.get_samples().items():
+        if (values := np.asarray(drawn)).ndim == 1:
             found[variable] = values
         else:
-            found |= {f"{variable}{i}": values[..., i] for i in range(values.shape[2])}
-    return found
+            found |= {f"{variable}{i}": column for i, column in enumerate(values.T)}
+    return [select(found, rows) for rows in np.split(np.arange(8000 * count), count)]

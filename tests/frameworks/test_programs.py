@@ -8,7 +8,7 @@ from numpyro import distributions as dist
 from scipy import integrate, special, stats
 
 from benchmarks.bridge import NUTS, bridged
-from benchmarks.programs import nuts_draws
+from benchmarks.programs import nuts_chains
 from runners import ModelError, estimate_evidence, from_numpyro, from_pymc
 from runners.evidence.prior_change import NO_TRANSFORM, PriorChange
 from runners.given import given_samples
@@ -135,6 +135,6 @@ def test_pymcs_angle_is_counted_once():
 
 def test_nuts_draws_of_a_funnel_give_the_known_value(public_data):
     public_data("seeds.csv")
-    run = bridged(NUTS["seeds"], nuts_draws("seeds", 1), 1)
+    run = bridged(NUTS["seeds"], nuts_chains("seeds", 1, 1)[0], 1)
     assert run["trusted"]
     assert run["errors_off"] < 4
