@@ -110,7 +110,7 @@ def _thinned(model: Model, draws: Samples) -> Samples:
     if program := model.prior.unconstrained:  # Single precision leaves a simplex or a unit vector.
         with np.errstate(all="ignore"):
             x = program.unconstrain(np.column_stack([*draws.parameters.values()]))
-            values = np.where(np.isfinite(x).all(axis=1)[:, None], program.constrain(x), np.nan)
+            values = np.where(np.isfinite(x).all(1, keepdims=True), program.constrain(x), np.nan)
         draws = replace(draws, parameters=dict(zip(draws.parameters, values.T, strict=True)))
     inside: Array = np.isfinite(list(draws.parameters.values())).min(axis=0)
     if inside.any():
