@@ -72,6 +72,7 @@ def test_burn_in_does_no_harm():
     require_right(estimate_evidence(NORMAL, draws=draws, **QUICK))
 
 
+@pytest.mark.slow
 def test_a_mode_that_the_draws_lack_is_found():
     def two_peaks(p):
         peaks = [stats.norm.logpdf(p["a"], at, 0.05) for at in (-1, 1.5)]
@@ -93,6 +94,7 @@ def test_weighted_draws_in_order_of_likelihood_serve():
     assert not doubted(result)
 
 
+@pytest.mark.slow
 def test_the_error_allows_for_autocorrelation_and_weights():
     """The posterior is N(0, 1) and the reference N(0, 0.7), so ln Z is 0."""
     rng, scores, blocks = np.random.default_rng(0), [], np.arange(3200) // 100
@@ -110,6 +112,7 @@ def test_the_error_allows_for_autocorrelation_and_weights():
     assert 0.8 < np.std(scores) < 1.25
 
 
+@pytest.mark.slow
 def test_every_kind_of_prior_is_placed():
     rng, size, counts, odds = np.random.default_rng(0), 4000, np.array([5, 2, 9]), [0.1, 1, 0.4]
     priors = {
@@ -152,6 +155,7 @@ def test_the_frugal_preset_takes_hundreds_of_calls():
     assert result.likelihood_calls < 1000
 
 
+@pytest.mark.slow
 def test_a_bare_transform_makes_a_fresh_run():
     def of_vector(x):
         return stats.norm.logpdf(Y, x, NOISE).sum(axis=1)
@@ -170,6 +174,7 @@ def test_a_stuck_chain_only_guides_a_fresh_run():
     assert "too few of them are distinct" in result.estimates["given_draws"].note
 
 
+@pytest.mark.slow
 def test_a_factor_that_peaks_where_the_priors_never_draw_is_normalised():
     def factor(p):
         return np.logaddexp(0, stats.norm.logpdf(p["a"], 6, 0.5) - stats.norm.logpdf(p["a"]))
@@ -233,6 +238,7 @@ def test_malformed_draws_are_refused(draws, weights, words):
 
 
 @pytest.mark.parametrize("given", [{}, {"preset": "frugal"}, {"draws": exact_draws()}])
+@pytest.mark.slow
 def test_a_factor_on_the_prior_is_normalised_and_kept_out_of_ln_l(given):
     wide = {"a": stats.norm(0, 2), "b": stats.norm()}
     model = Model(wide, log_likelihood, log_prior_factor=lambda p: 40 - 0.375 * p["a"] ** 2)

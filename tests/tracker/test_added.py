@@ -47,6 +47,7 @@ def mlflow_tags(run_id):
         return client.get_run(mlflow_id).data.tags
 
 
+@pytest.mark.slow
 def test_an_added_result_never_pools_and_its_disagreement_is_flagged(lines, cli):
     before = row(tracker.table("lines"))
     run = tracker.add("lines", "line/tight", multinest(lines / "far", shift=1.0))
@@ -106,6 +107,7 @@ def test_a_faulty_result_is_caught(lines, cli, fault, words):
     assert tracker.runs(status="untrusted")["id"].tolist() == [run]
 
 
+@pytest.mark.slow
 def test_an_edit_of_the_model_makes_an_added_result_stale(lines):
     run = tracker.add("lines", "line/tight", multinest(lines / "good"))
     edit(lines / "study.toml", "[sampler]", "[priors.default]\nslope_scale = 1.0\n[sampler]")
@@ -183,6 +185,7 @@ def test_only_a_results_own_files_name_it(unrun):
         read_result("two/1-wide.txt")
 
 
+@pytest.mark.slow
 def test_values_that_state_no_error_can_still_disagree(unrun, cli):
     for log_z in (-10, -50):
         posterior = {"content": {"offset": [0.1, 0.2]}}
