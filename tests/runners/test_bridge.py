@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from scipy import special, stats
 
+from benchmarks.field import FIELD
 from runners import (
     Categorical,
     Checkpoint,
@@ -83,6 +84,19 @@ def test_a_mode_that_the_draws_lack_is_found():
     result = estimate_evidence(Model(NORMAL.priors, two_peaks), draws=draws, **QUICK)
     require_right(result, np.log(stats.norm(0, width).pdf([-1, 1.5]).sum() / (4 * np.pi) ** 0.5))
     assert len(result.modes) == 2
+
+
+@pytest.mark.slow
+def test_the_second_mode_of_a_factor_model_is_found(public_data):
+    """From its first mode alone, bridge sampling has given −903.45 in print."""
+    public_data("ier.csv")
+    known = FIELD["factors-2"]
+    draws = pd.DataFrame(
+        {k: v.ravel() for k, v in estimate_evidence(known.build()).chain.posterior.items()}
+    )
+    side = draws[["b21", "b31", "b41", "b51"]].sum(axis=1) > 0
+    result = estimate_evidence(known.build(), draws=draws[side == (side.mean() > 0.5)])
+    assert abs(result.log_z - known.log_z) < 4 * np.hypot(result.log_z_error, known.error)
 
 
 def test_weighted_draws_in_order_of_likelihood_serve():
