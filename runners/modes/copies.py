@@ -4,17 +4,20 @@ Each known copy shows a way to rearrange the main peak's values. Such rearrangem
 so the product of two of them leads to a copy as well.
 """
 
+from itertools import combinations
+
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from runners.arrays import Array
-from runners.modes.images import images_of
-from runners.modes.landscape import Landscape
+from runners.modes.images import images_of, swaps
+from runners.modes.landscape import Landscape, highest
 
 _LEVEL = 1.0  # In ln L. Unlike priors move the copies' summits a little.
 _MATCH = 1.0  # In standard deviations
 _PAIRS, _STARTS = 2000, 60
 _IMAGED = 4
+_SWAPS, _WIDEST = 64, 6  # Of columns to try, and in one component
 
 
 def copies(landscape: Landscape) -> Array:
@@ -48,7 +51,34 @@ def copies(landscape: Landscape) -> Array:
     new = np.array([row for row in dict.fromkeys(map(tuple, products)) if row not in known])
     if not len(new):
         chosen = rng.permutation(len(known))[:_IMAGED]
-        return np.vstack([images_of(landscape, [*known.values()][index]) for index in chosen])
+        starts = [images_of(landscape, [*known.values()][index]) for index in chosen]
+        orbits = np.abs(list(known)).min(axis=0)
+        return np.vstack([*starts, _between_orbits(landscape, orbits)])
     values = np.sign(new[:_STARTS]) * own[np.abs(new[:_STARTS]) - 1]
-    starts = evaluator.locate_own(np.tile(main.summit, (len(values), 1)), dict(enumerate(values.T)))
-    return starts[np.isfinite(starts).all(axis=1)]
+    places = evaluator.locate_own(np.tile(main.summit, (len(values), 1)), dict(enumerate(values.T)))
+    return places[np.isfinite(places).all(axis=1)]
+
+
+def _between_orbits(landscape: Landscape, orbits: Array) -> Array:
+    """The main peak with columns swapped that no known copy swaps, one pair after another.
+
+    A component unlike the rest must trade all its values at once, or a climb loses it.
+    """
+    main, columns = landscape.bases[0], range(landscape.dimension)
+    apart = [(a, b) for a, b in combinations(columns, 2) if orbits[a] != orbits[b]]
+    pairs, z = (each[:_SWAPS] for each in swaps(landscape, main.summit, apart))
+    if not len(z):
+        return z
+    rows, orders = np.arange(len(z)), np.tile(columns, (len(z), 1))
+    np.put_along_axis(orders, pairs, pairs[:, ::-1], axis=1)
+    heights = landscape.height(z)
+    for _ in range(_WIDEST - 1):
+        free = (z == main.summit)[:, pairs].all(axis=2)
+        trials, values = z[:, orders], np.full(free.shape, -np.inf)
+        values[free] = landscape.height(trials[free])
+        if not (better := values.max(axis=1) > heights).any():
+            break
+        z[better] = trials[rows, values.argmax(axis=1)][better]
+        heights = np.maximum(heights, values.max(axis=1))
+    z, first = np.unique(z, axis=0, return_index=True)
+    return highest(z, heights[first], _IMAGED)
