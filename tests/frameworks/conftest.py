@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 
 import pytest
-import setuptools  # noqa: F401 - PyTensor needs it, and it fails to load once bilby has imported pip.
 
 RESULTS = Path(os.environ.get("TRACKER_RESULTS_DIR", "")).resolve()
 

@@ -1,3 +1,5 @@
+import sys
+
 import bilby
 import numpy as np
 import pytest
@@ -86,7 +88,9 @@ def test_an_improper_prior_is_refused_by_name():
         estimate_evidence(from_bilby(Ratio(), given))
 
 
-def test_its_own_files_are_added_and_checked(folder):
+def test_its_own_files_are_added_and_checked(folder, monkeypatch):
+    # bilby would import pip, after which PyTensor cannot compile in this process.
+    monkeypatch.setitem(sys.modules, "pip", None)
     write_study(folder)
     options = {"nlive": 100, "sample": "unif", "seed": 1, "check_point": False, "save": False}
     result = bilby.run_sampler(Ratio(), line_priors(), use_ratio=True, **options)
